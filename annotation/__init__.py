@@ -1,0 +1,1 @@
+"""What people do in a listening study, and what their answers mean."""

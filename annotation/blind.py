@@ -1,0 +1,78 @@
+"""All that a rater's machine may know. Nothing here names a system or tells a trial's role."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from annotation.questions import Question
+from annotation.script import Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    heard_enough: float
+    show_waveform: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Presentation:
+    """One clip in one trial, under a random id of its own."""
+
+    id: str
+    duration_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class BlindTrial:
+    id: str
+    presentations: tuple[Presentation, ...]
+    """One, or A and then B."""
+    questions: tuple[Question, ...]
+    turns: tuple[Turn, ...] = ()
+    scenario: str = ""
+
+    @property
+    def duration_s(self) -> float:
+        return sum(presentation.duration_s for presentation in self.presentations)
+
+
+class AnswerKey(NamedTuple):
+    """Unique across machines, and ordered within a sitting without trusting any clock."""
+
+    sitting: str
+    sequence: int
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    key: AnswerKey
+    trial: str
+    values: Mapping[str, float]
+    """By question, as shown: a positive value on a pair favours A. Empty with a `reason`."""
+    heard: tuple[float, ...]
+    """The share of each presentation that was audibly played."""
+    taken_s: float
+    supersedes: AnswerKey | None = None
+    reason: str | None = None
+    """Why the rater could not judge."""
+    device: str = ""
+    dropouts: int = 0
+
+
+class Booklet(Protocol):
+    """One person's trials, and the place where their answers are kept."""
+
+    @property
+    def rater(self) -> str: ...
+
+    @property
+    def rules(self) -> Rules: ...
+
+    def trials(self) -> Sequence[BlindTrial]:
+        """In the order in which they are to be heard."""
+
+    def answers(self) -> Sequence[Answer]:
+        """Those that stand: none that another supersedes."""
+
+    def record(self, answer: Answer) -> None:
+        """Return only once the answer is safely on disk; raise `UserError` if it cannot be."""

@@ -1,0 +1,15 @@
+"""The one kind of error that a user is shown, as words and never as a traceback."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Something that the user can put right, with every cause found, so that one pass mends all."""
+
+    def __init__(self, message: str, causes: Iterable[str] = ()) -> None:
+        self.message = message
+        self.causes = tuple(causes)
+        super().__init__(self.message, self.causes)
+
+    def __str__(self) -> str:
+        return "\n".join([self.message, *(f"  - {cause}" for cause in self.causes)])

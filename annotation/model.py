@@ -1,0 +1,184 @@
+"""The records of a study, as the lead sees them. What a rater may see is in `blind`."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+from annotation.questions import Question, Scale
+from annotation.script import Turn, parse_turns
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    seed: int = 0
+    audio_dir: str | None = None
+    """Relative to the study's folder, so that the two can move together."""
+    target_lufs: float | None = None
+    """The BS.1770 loudness at which every clip is played."""
+    heard_enough: float = 0.9
+    """The share of each clip that a rater must have heard before answering."""
+    show_waveform: bool = False
+    open_panel: bool = False
+    """No raters were named, so whoever sits down is given every task."""
+    profile: str | None = None
+    """The models that the study is scored with; unset until it is first scored."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    text: str = ""
+    language: str = ""
+    """`en`, `zh`, another language as the lead wrote it, or empty."""
+    scenario: str = ""
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return parse_turns(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """What was measured on a clip's audio file."""
+
+    path: str
+    """Relative to the study's audio folder, with forward slashes."""
+    sha256: str
+    duration_s: float
+    loudness_lufs: float | None
+    """None for silence."""
+    peak: float
+    """The largest sample, where 1 is full scale."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    system: str
+    item: str
+    recording: Recording | None = None
+    """None for a clip known only from imported ratings or scores."""
+    replaced_after_rating: bool = False
+    """The file changed after someone had rated it, so ratings and scores may be of other sound."""
+
+
+class Role(StrEnum):
+    TEST = "test"
+    PRACTICE = "practice"
+    GOLD = "gold"
+    REPEAT = "repeat"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Something to be judged: one system's clip of an item, or two, with the questions to ask."""
+
+    item: str
+    systems: tuple[str, ...]
+    questions: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """A task as it is given to one rater."""
+
+    rater: str
+    task: Task
+    swapped: bool = False
+    """The task's second system is shown as A."""
+    role: Role = Role.TEST
+    stage: int = 1
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return self.task.systems[::-1] if self.swapped else self.task.systems
+
+
+class Rating(NamedTuple):
+    """One answer of one rater. A tuple, since there can be millions and they go into tables."""
+
+    rater: str
+    question: str
+    system: str
+    item: str
+    value: float
+    system_b: str | None = None
+    """For a pair. A positive value means that `system` is better, whichever side it was on."""
+    shown_first: str | None = None
+    """The system that was shown as A."""
+    stage: int = 1
+
+
+def is_simulated(rater: str) -> bool:
+    """The mark is the name itself, so that it shows everywhere and survives export and import."""
+    return rater.casefold().startswith("simulated")
+
+
+Input = Literal["audio", "script", "language", "scenario", "tags"]
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """A metric with its model and settings. Scores of different variants are never pooled."""
+
+    metric: str
+    model: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    higher_is_better: bool = True
+    scale: Scale | None = None
+    """Set only where the values are on a rating scale, as a predicted MOS is."""
+    inputs: tuple[Input, ...] = ()
+    """What a score depends on: once one of these changes, the score no longer stands."""
+
+    def fingerprint(self, item: Item, *clips: Clip) -> str:
+        known = {
+            "audio": [clip.recording and clip.recording.sha256 for clip in clips],
+            "script": item.text,
+            "language": item.language,
+            "scenario": item.scenario,
+            "tags": sorted(item.tags.items()),
+        }
+        used = json.dumps([known[name] for name in sorted(self.inputs)])
+        return hashlib.sha256(used.encode()).hexdigest()
+
+
+class Window(NamedTuple):
+    start_s: float
+    end_s: float
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """A value, or the reason why there is none."""
+
+    metric: str
+    """The variant's name in its study: `reverb`, or `reverb@label`."""
+    system: str
+    item: str
+    value: float | None
+    reason: str | None = None
+    failed: bool = False
+    """Something went wrong, and is tried again. A clip that is merely too short has not failed."""
+    system_b: str | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What the value was made from, such as `edits`, `length` and `unit` for an error rate."""
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """All that a report is made from, read in one transaction."""
+
+    name: str
+    settings: Settings
+    questions: Mapping[str, Question]
+    items: Mapping[str, Item]
+    clips: tuple[Clip, ...]
+    ratings: tuple[Rating, ...]
+    """Those that count: no practice or gold trial, and no answer that was corrected since."""
+    variants: Mapping[str, Variant]
+    scores: tuple[Score, ...]
+    """Those that still stand for the present audio and texts."""

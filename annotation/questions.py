@@ -1,0 +1,140 @@
+"""Questions: their wording in both languages, and their scales."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    en: str
+    zh: str
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    low: float
+    high: float
+    step: float = 1.0
+
+    @property
+    def steps(self) -> tuple[float, ...]:
+        count = round((self.high - self.low) / self.step)
+        return tuple(self.low + index * self.step for index in range(count + 1))
+
+    def __contains__(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    name: str
+    scale: Scale
+    wording: Words
+    labels: Mapping[float, Words] = field(default_factory=dict)
+    """Words for some of the scale's steps."""
+    paired: bool = False
+    """About two clips of one item. A positive answer favours the first."""
+
+    @property
+    def choices(self) -> tuple[float, ...]:
+        """The answers from left to right. Clip A is on the left, so its answers come first."""
+        return self.scale.steps[::-1] if self.paired else self.scale.steps
+
+
+def _one_to_five(*labels: tuple[str, str]) -> dict[float, Words]:
+    return {float(value): Words(*label) for value, label in enumerate(labels, start=1)}
+
+
+_QUALITY = _one_to_five(
+    ("Bad", "很差"), ("Poor", "较差"), ("Fair", "一般"), ("Good", "良好"), ("Excellent", "优秀")
+)
+
+_BUILT_IN = (
+    Question(
+        "ab",
+        Scale(-2, 2),
+        Words("Which sounds more natural and coherent?", "哪一段听起来更自然、更连贯？"),
+        {
+            2: Words("A much better", "A 好得多"),
+            1: Words("A better", "A 较好"),
+            0: Words("About the same", "差不多"),
+            -1: Words("B better", "B 较好"),
+            -2: Words("B much better", "B 好得多"),
+        },
+        paired=True,
+    ),
+    Question(
+        "mos",
+        Scale(1, 5),
+        Words("How natural does the speech sound?", "这段语音听起来有多自然？"),
+        _QUALITY,
+    ),
+    Question(
+        "timbre",
+        Scale(1, 5),
+        Words(
+            "Does each speaker keep the same voice from start to end?",
+            "每位说话人的音色是否从头到尾保持一致？",
+        ),
+        _one_to_five(
+            ("Another person", "判若两人"),
+            ("Clear changes", "明显变化"),
+            ("Some drift", "有些漂移"),
+            ("Slight drift", "略有漂移"),
+            ("The same", "完全一致"),
+        ),
+    ),
+    Question(
+        "fidelity",
+        Scale(1, 5),
+        Words(
+            "How clean is the sound, free of noise, distortion and artefacts?",
+            "声音有多干净（没有噪声、失真和杂音）？",
+        ),
+        _QUALITY,
+    ),
+    Question(
+        "richness",
+        Scale(1, 5, 0.5),
+        Words(
+            "How expressive is the delivery, in emotional resonance, character and storytelling?",
+            "从情感共鸣、角色塑造和叙事感来看，演绎的表现力如何？",
+        ),
+        _one_to_five(
+            ("Flat", "平淡"),
+            ("Faint", "略有表现"),
+            ("Moderate", "中等"),
+            ("Expressive", "富有表现力"),
+            ("Vivid", "生动传神"),
+        ),
+    ),
+    Question(
+        "hierarchy",
+        Scale(1, 5, 0.5),
+        Words(
+            "Over the whole clip, how well do the emotional arc and the dynamics fit the scenario?",
+            "就整段而言，情感起伏和轻重缓急与场景的契合程度如何？",
+        ),
+        _QUALITY,
+    ),
+    Question(
+        "answer",
+        Scale(1, 10),
+        Words(
+            "How well does the spoken answer serve the spoken query?",
+            "这段语音回答在多大程度上满足了语音提问？",
+        ),
+        {
+            1: Words("Useless", "毫无用处"),
+            3: Words("Serious flaws", "严重缺陷"),
+            5: Words("Minor flaws", "轻微缺陷"),
+            7: Words("Meets the need", "满足需求"),
+            9: Words("Hard to improve", "难以更好"),
+        },
+    ),
+)
+
+BUILT_IN: Mapping[str, Question] = {question.name: question for question in _BUILT_IN}

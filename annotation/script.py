@@ -1,0 +1,43 @@
+"""A script's turns. A dialogue is stored as one `Speaker: words` line a turn."""
+
+import re
+from dataclasses import dataclass
+
+# A label is short and holds no sentence punctuation. Digits on both sides of the colon are a time.
+_LABELLED = re.compile(
+    r"([^:：.,!?;。，！？；\"“”]{1,32}?|\w{1,4}\. \w+)\s*(?!(?<=\d):\d\d)[:：]\s*(.*)"
+)
+_NUMBERED_SPEAKER = re.compile(r"(speaker|spk|s|说话人)[ _]?\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    speaker: str
+    """Empty where the script names no speaker."""
+    text: str
+
+
+def parse_turns(text: str) -> tuple[Turn, ...]:
+    """Split a dialogue into turns. Any other script is one turn, kept whole.
+
+    Prose has colons too ("Note: ..."), so a script counts as labelled only if it opens with a
+    label and most of its lines have one, two at least, or if the label is plainly a speaker's.
+    A line without a label continues the turn above. Labels that differ in case are one speaker.
+    """
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if not lines:
+        return ()
+    matches = [_LABELLED.fullmatch(line) for line in lines]
+    labelled = sum(match is not None for match in matches)
+    mostly_labelled = labelled >= 2 and 2 * labelled > len(lines)
+    if not matches[0] or not (mostly_labelled or _NUMBERED_SPEAKER.fullmatch(matches[0][1])):
+        return (Turn("", "\n".join(lines)),)
+
+    spellings: dict[str, str] = {}
+    turns: list[Turn] = []
+    for line, match in zip(lines, matches, strict=True):
+        if match:
+            turns.append(Turn(spellings.setdefault(match[1].casefold(), match[1]), match[2]))
+        else:
+            turns[-1] = Turn(turns[-1].speaker, f"{turns[-1].text} {line}".strip())
+    return tuple(turns)

@@ -1,0 +1,1 @@
+"""The swanlab-gui application: commands, windows and the workflows that they share."""
