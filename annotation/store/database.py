@@ -1,0 +1,118 @@
+"""One SQLite file of a versioned format: opening, migrating and transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+
+from annotation.errors import UserError
+
+_BUSY_TIMEOUT_S = 60
+
+# Faults of the user's disk or file, by SQLite's primary result code. Any other is a bug of ours.
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "another program has kept it locked for a minute",
+    sqlite3.SQLITE_CANTOPEN: "its folder is read-only or out of reach",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged",
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk reported an error, and may be full or disconnected",
+    sqlite3.SQLITE_NOTADB: "the file is not a database",
+    sqlite3.SQLITE_PERM: "you lack the permission",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+}
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    application_id: int
+    version: int
+    migrations: sqlite_utils.Migrations
+
+
+class Database:
+    """Keeps SQLite's default rollback journal: WAL mode corrupts on the network drives of labs."""
+
+    def __init__(self, path: Path, file_format: Format, *, create: bool = False) -> None:
+        self.path = path
+        self._format = file_format
+        with self._explained("open"):
+            connection = sqlite3.connect(path, timeout=_BUSY_TIMEOUT_S, isolation_level=None)
+        self._db = sqlite_utils.Database(connection, execute_plugins=False)
+        try:
+            self._db.execute("PRAGMA foreign_keys = ON")
+            if create:
+                self._migrate()
+            else:
+                self._bring_up_to_date()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._explained("read"):
+            return self._db.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Several reads that must see the same state."""
+        with self._explained("read"), self._db.atomic():
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite_utils.Database]:
+        """One transaction, or part of an outer one.
+
+        The write lock is taken at the start. A transaction that reads first and asks for the lock
+        later fails at once beside a second process, whatever the timeout.
+        """
+        with self._explained("write to"):
+            if self._db.conn.in_transaction:
+                yield self._db
+                return
+            self._db.execute("BEGIN IMMEDIATE")
+            try:
+                yield self._db
+                self._db.commit()
+            finally:
+                self._db.rollback()
+
+    def _bring_up_to_date(self) -> None:
+        name, known = self._format.name, self._format.version
+        [(application_id,)] = self.rows("PRAGMA application_id")
+        [(version,)] = self.rows("PRAGMA user_version")
+        if application_id != self._format.application_id:
+            raise UserError(f"{self.path} is not a swanlab-gui {name}.")
+        if version > known:
+            raise UserError(
+                f"{self.path} is a {name} of format {version}, and this swanlab-gui reads formats "
+                f"up to {known}. Update swanlab-gui to open it."
+            )
+        if version < known:
+            backup = self.path.with_name(f"{self.path.name}.format-{version}.backup")
+            with self._explained("back up"), closing(sqlite3.connect(backup)) as copy:
+                self._db.conn.backup(copy)
+            self._migrate()
+
+    def _migrate(self) -> None:
+        with self.writing() as db:
+            self._format.migrations.apply(db)
+            db.execute(f"PRAGMA application_id = {self._format.application_id}")
+            db.execute(f"PRAGMA user_version = {self._format.version}")
+
+    @contextmanager
+    def _explained(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if cause is None:
+                raise
+            raise UserError(f"Cannot {action} {self.path}: {cause}.") from error

@@ -1,0 +1,110 @@
+"""What a study is about: its items, its clips and its questions."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, astuple
+
+from annotation.model import Clip, Item, Recording
+from annotation.questions import Question, Scale, Words
+from annotation.store.database import Database
+
+ClipKey = tuple[str, str]
+"""System and item."""
+
+
+class Items:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[str, Item]:
+        rows = self._database.rows(
+            "SELECT id, text, language, scenario, tags FROM items ORDER BY id"
+        )
+        return {
+            item: Item(item, text, language, scenario, json.loads(tags))
+            for item, text, language, scenario, tags in rows
+        }
+
+    def put(self, items: Iterable[Item]) -> None:
+        with self._database.writing() as db:
+            db.table("items").upsert_all(map(asdict, items), pk="id")
+
+
+class Clips:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[ClipKey, Clip]:
+        rows = self._database.rows(
+            """SELECT system, item, replaced_after_rating,
+                      path, sha256, duration_s, loudness_lufs, peak
+               FROM clips ORDER BY system, item"""
+        )
+        return {
+            (system, item): Clip(
+                system, item, Recording(*file) if file[0] else None, bool(replaced)
+            )
+            for system, item, replaced, *file in rows
+        }
+
+    def ids(self) -> dict[ClipKey, int]:
+        rows = self._database.rows("SELECT system, item, id FROM clips")
+        return {(system, item): row_id for system, item, row_id in rows}
+
+    def add_missing(self, keys: Iterable[ClipKey]) -> list[ClipKey]:
+        """Add, without audio, those that the study lacks, and their items. Returns the new ones."""
+        with self._database.writing() as db:
+            new = sorted(set(keys) - self.ids().keys())
+            db.conn.executemany(
+                "INSERT OR IGNORE INTO items (id) VALUES (?)", [(item,) for _, item in new]
+            )
+            db.conn.executemany("INSERT INTO clips (system, item) VALUES (?, ?)", new)
+        return new
+
+    def put(self, clips: Iterable[Clip]) -> None:
+        """Add clips, or give known ones their audio as it is now."""
+        clips = list(clips)
+        with self._database.writing() as db:
+            self.add_missing((clip.system, clip.item) for clip in clips)
+            db.conn.executemany(
+                """UPDATE clips
+                   SET path = ?3, sha256 = ?4, duration_s = ?5, loudness_lufs = ?6, peak = ?7,
+                       replaced_after_rating = replaced_after_rating OR CASE WHEN sha256 <> ?4
+                           THEN EXISTS (SELECT 1 FROM ratings WHERE clips.id IN (clip, clip_b))
+                           ELSE 0 END
+                   WHERE system = ?1 AND item = ?2""",
+                [(c.system, c.item, *astuple(c.recording)) for c in clips if c.recording],
+            )
+
+
+class Questions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[str, Question]:
+        rows = self._database.rows(
+            "SELECT name, paired, low, high, step, wording, labels FROM questions ORDER BY rowid"
+        )
+        return {
+            name: Question(
+                name,
+                Scale(low, high, step),
+                Words(**json.loads(wording)),
+                {value: Words(**words) for value, words in json.loads(labels)},
+                bool(paired),
+            )
+            for name, paired, low, high, step, wording, labels in rows
+        }
+
+    def add(self, questions: Iterable[Question]) -> None:
+        with self._database.writing() as db:
+            db.table("questions").insert_all(
+                {
+                    "name": question.name,
+                    "paired": question.paired,
+                    **asdict(question.scale),
+                    "wording": asdict(question.wording),
+                    "labels": [(value, asdict(words)) for value, words in question.labels.items()],
+                }
+                for question in questions
+            )

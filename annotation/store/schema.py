@@ -1,0 +1,160 @@
+"""The study's format. A released migration is never edited: a change is a new one."""
+
+import sqlite_utils
+
+from annotation.store.database import Format
+
+_migrations = sqlite_utils.Migrations("study")
+
+_FORMAT_1 = """
+CREATE TABLE study (
+    id TEXT PRIMARY KEY,            -- random; one row
+    settings TEXT NOT NULL          -- JSON
+);
+
+CREATE TABLE items (
+    id TEXT PRIMARY KEY,
+    text TEXT NOT NULL DEFAULT '',
+    language TEXT NOT NULL DEFAULT '',
+    scenario TEXT NOT NULL DEFAULT '',
+    tags TEXT NOT NULL DEFAULT '{}' -- JSON
+);
+
+CREATE TABLE clips (
+    id INTEGER PRIMARY KEY,
+    system TEXT NOT NULL,
+    item TEXT NOT NULL REFERENCES items,
+    path TEXT,                      -- this and the next four are null for a clip without audio
+    sha256 TEXT,
+    duration_s REAL,
+    loudness_lufs REAL,
+    peak REAL,
+    replaced_after_rating INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (system, item)
+);
+
+CREATE TABLE questions (
+    name TEXT PRIMARY KEY,
+    paired INTEGER NOT NULL,
+    low REAL NOT NULL,
+    high REAL NOT NULL CHECK (high > low),
+    step REAL NOT NULL CHECK (step > 0),
+    wording TEXT NOT NULL,          -- JSON: exactly what raters saw
+    labels TEXT NOT NULL            -- JSON
+);
+
+CREATE TABLE raters (
+    name TEXT PRIMARY KEY
+);
+
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY,
+    clip INTEGER NOT NULL REFERENCES clips,
+    clip_b INTEGER REFERENCES clips,
+    questions TEXT NOT NULL         -- JSON list of names
+);
+
+CREATE TABLE trials (
+    id TEXT PRIMARY KEY,            -- random, since raters' machines hold it
+    rater TEXT NOT NULL REFERENCES raters,
+    position INTEGER NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    role TEXT NOT NULL CHECK (role IN ('test', 'practice', 'gold', 'repeat')),
+    stage INTEGER NOT NULL CHECK (stage IN (1, 2)),
+    UNIQUE (rater, stage, position)
+);
+
+CREATE TABLE presentations (
+    id TEXT PRIMARY KEY,            -- random: all that a rater learns of a clip
+    trial TEXT NOT NULL REFERENCES trials,
+    side INTEGER NOT NULL CHECK (side IN (0, 1)),
+    clip INTEGER NOT NULL REFERENCES clips,
+    UNIQUE (trial, side)
+);
+
+CREATE TABLE answers (
+    sitting TEXT NOT NULL,
+    sequence INTEGER NOT NULL,
+    trial TEXT NOT NULL REFERENCES trials,
+    supersedes_sitting TEXT,
+    supersedes_sequence INTEGER,
+    reason TEXT,                    -- in place of ratings
+    heard TEXT NOT NULL,            -- JSON: the share of each presentation
+    taken_s REAL NOT NULL,
+    device TEXT NOT NULL,
+    dropouts INTEGER NOT NULL,
+    PRIMARY KEY (sitting, sequence),
+    FOREIGN KEY (supersedes_sitting, supersedes_sequence) REFERENCES answers
+        DEFERRABLE INITIALLY DEFERRED
+);
+CREATE INDEX answers_by_trial ON answers (trial);
+CREATE INDEX answers_by_superseded ON answers (supersedes_sitting, supersedes_sequence);
+
+CREATE VIEW standing_answers AS
+SELECT * FROM answers WHERE NOT EXISTS (
+    SELECT 1 FROM answers AS later
+    WHERE later.supersedes_sitting = answers.sitting
+      AND later.supersedes_sequence = answers.sequence
+);
+
+CREATE TABLE ratings (
+    id INTEGER PRIMARY KEY,
+    rater TEXT NOT NULL REFERENCES raters,
+    question TEXT NOT NULL REFERENCES questions,
+    clip INTEGER NOT NULL REFERENCES clips,
+    clip_b INTEGER REFERENCES clips,
+    value REAL NOT NULL,            -- for a pair, positive favours clip, whichever was shown first
+    shown_first INTEGER REFERENCES clips,
+    sitting TEXT,                   -- this and the next are null for an imported rating
+    sequence INTEGER,
+    UNIQUE (sitting, sequence, question),
+    FOREIGN KEY (sitting, sequence) REFERENCES answers
+);
+
+CREATE TABLE variants (
+    id INTEGER PRIMARY KEY,
+    metric TEXT NOT NULL,
+    label TEXT NOT NULL,
+    chosen INTEGER NOT NULL,        -- goes by the metric's bare name
+    model TEXT NOT NULL,
+    settings TEXT NOT NULL,         -- JSON
+    higher_is_better INTEGER NOT NULL,
+    scale TEXT,                     -- JSON
+    inputs TEXT NOT NULL,           -- JSON
+    UNIQUE (metric, label)
+);
+CREATE UNIQUE INDEX one_chosen_variant ON variants (metric) WHERE chosen;
+
+CREATE TABLE scores (
+    variant INTEGER NOT NULL REFERENCES variants,
+    clip INTEGER NOT NULL REFERENCES clips,
+    clip_b INTEGER REFERENCES clips,
+    fingerprint TEXT NOT NULL,      -- of the variant's inputs
+    value REAL,
+    reason TEXT,
+    failed INTEGER NOT NULL,
+    details TEXT NOT NULL,          -- JSON
+    evidence TEXT NOT NULL,         -- JSON: bulky, and read for one score at a time
+    windows BLOB NOT NULL,          -- rows of start_s, end_s, value, as little-endian float64
+    CHECK ((value IS NULL) <> (reason IS NULL))
+);
+CREATE UNIQUE INDEX one_score ON scores (variant, clip, coalesce(clip_b, 0), fingerprint);
+"""
+
+
+def _append_only(db: sqlite_utils.Database, *tables: str) -> None:
+    for table in tables:
+        for change in ("update", "delete"):
+            db.execute(
+                f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} "
+                f"BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END"
+            )
+
+
+@_migrations()
+def format_1(db: sqlite_utils.Database) -> None:
+    db.executescript(_FORMAT_1)
+    _append_only(db, "questions", "tasks", "trials", "presentations", "answers", "ratings")
+
+
+STUDY_FORMAT = Format("study", int.from_bytes(b"SWst"), version=1, migrations=_migrations)

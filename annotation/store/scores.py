@@ -1,0 +1,102 @@
+"""Scores with their windows. A score stands only while its variant's inputs are unchanged."""
+
+import json
+import struct
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotation.model import Score, Window
+from annotation.store.database import Database
+from annotation.store.material import Clips, Items
+from annotation.store.variants import Variants
+
+_WINDOW = struct.Struct("<3d")
+_CLIP_ID = "(SELECT id FROM clips WHERE system = ? AND item = ?)"
+
+
+@dataclass(frozen=True, slots=True)
+class FullScore:
+    """A score with its bulky parts, which listings leave out."""
+
+    score: Score
+    fingerprint: str
+    """`Variant.fingerprint` of the inputs as they were when scoring began."""
+    windows: Sequence[Window] = ()
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    """Such as aligned words, speaker turns or a judge's reasons."""
+
+
+class Scores:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, scores: Iterable[FullScore]) -> None:
+        """Store scores, each in place of an earlier one of the same variant and inputs."""
+        with self._database.writing() as db:
+            variant_ids = Variants(self._database).ids()
+            db.conn.executemany(
+                f"""INSERT OR REPLACE INTO scores
+                    VALUES (?, {_CLIP_ID}, {_CLIP_ID}, ?, ?, ?, ?, ?, ?, ?)""",
+                (_row(variant_ids[full.score.metric], full) for full in scores),
+            )
+
+    def standing(self) -> list[Score]:
+        return [score for score, _ in self._standing("", "TRUE")]
+
+    def windows(self) -> Iterator[tuple[Score, list[Window]]]:
+        for score, (windows,) in self._standing(", windows", "length(windows) > 0"):
+            yield score, _unpacked(windows)
+
+    def of_clip(self, system: str, item: str) -> list[FullScore]:
+        found = self._standing(
+            ", fingerprint, windows, evidence", "a.system = ? AND a.item = ?", system, item
+        )
+        return [
+            FullScore(score, fingerprint, _unpacked(windows), json.loads(evidence))
+            for score, (fingerprint, windows, evidence) in found
+        ]
+
+    def _standing(
+        self, more_columns: str, condition: str, *parameters: object
+    ) -> Iterator[tuple[Score, list[Any]]]:
+        with self._database.reading():
+            items, clips = Items(self._database).all(), Clips(self._database).all()
+            variants = Variants(self._database).all()
+            names = {row_id: name for name, row_id in Variants(self._database).ids().items()}
+            rows = self._database.rows(
+                f"""SELECT variant, a.system, b.system, a.item, fingerprint,
+                           value, reason, failed, details {more_columns}
+                    FROM scores JOIN clips AS a ON a.id = clip
+                    LEFT JOIN clips AS b ON b.id = clip_b
+                    WHERE {condition} ORDER BY variant, a.system, a.item, b.system""",
+                *parameters,
+            )
+        for variant, a, b, item, fingerprint, value, reason, failed, details, *more in rows:
+            name = names[variant]
+            scored = [clips[system, item] for system in (a, b) if system is not None]
+            if fingerprint == variants[name].fingerprint(items[item], *scored):
+                yield (
+                    Score(name, a, item, value, reason, bool(failed), b, json.loads(details)),
+                    more,
+                )
+
+
+def _row(variant_id: int, full: FullScore) -> tuple[object, ...]:
+    score = full.score
+    return (
+        variant_id,
+        *(score.system, score.item),
+        *(score.system_b, score.item),
+        full.fingerprint,
+        score.value,
+        score.reason,
+        score.failed,
+        json.dumps(score.details),
+        json.dumps(full.evidence),
+        b"".join(_WINDOW.pack(*window) for window in full.windows),
+    )
+
+
+def _unpacked(windows: bytes) -> list[Window]:
+    return list(map(Window._make, _WINDOW.iter_unpack(windows)))

@@ -1,0 +1,128 @@
+"""A study: a folder with one database."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Self
+
+from annotation.blind import Booklet, Rules
+from annotation.errors import UserError
+from annotation.model import Recording, Results, Settings
+from annotation.store.answers import StudyBooklet
+from annotation.store.database import Database
+from annotation.store.design import Design
+from annotation.store.material import Clips, Items, Questions
+from annotation.store.ratings import Ratings
+from annotation.store.schema import STUDY_FORMAT
+from annotation.store.scores import Scores
+from annotation.store.variants import Variants
+
+DATABASE_NAME = "study.sqlite"
+
+
+class Study:
+    """An open study, for the thread that opened it. Use it in a `with` block, or close it."""
+
+    def __init__(self, folder: Path, database: Database) -> None:
+        self.folder = folder
+        self._database = database
+        self.items = Items(database)
+        self.clips = Clips(database)
+        self.questions = Questions(database)
+        self.design = Design(database)
+        self.ratings = Ratings(database)
+        self.variants = Variants(database)
+        self.scores = Scores(database)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / DATABASE_NAME).is_file()
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if not cls.exists(folder):
+            raise UserError(
+                f"There is no study in {folder}. A study is the folder that holds {DATABASE_NAME}; "
+                "`swanlab-gui new` makes one."
+            )
+        return cls(folder, Database(folder / DATABASE_NAME, STUDY_FORMAT))
+
+    @classmethod
+    @contextmanager
+    def creating(cls, folder: Path, settings: Settings) -> Iterator[Self]:
+        """Fill a new study in the block. It appears whole when the block ends, or not at all."""
+        if cls.exists(folder):
+            raise UserError(f"{folder} holds a study already. Choose another folder.")
+        folder_is_new = not folder.exists()
+        folder.mkdir(parents=True, exist_ok=True)
+        study_id = secrets.token_hex(16)
+        draft = folder / f".{study_id}.draft"
+        try:
+            with (
+                closing(Database(draft, STUDY_FORMAT, create=True)) as database,
+                database.writing() as db,
+            ):
+                db.table("study").insert({"id": study_id, "settings": asdict(settings)})
+                yield cls(folder, database)
+            draft.rename(folder / DATABASE_NAME)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            if folder_is_new:
+                with suppress(OSError):
+                    folder.rmdir()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def writing(self) -> AbstractContextManager[object]:
+        """Make several changes one transaction."""
+        return self._database.writing()
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def settings(self) -> Settings:
+        [(settings,)] = self._database.rows("SELECT settings FROM study")
+        return Settings(**json.loads(settings))
+
+    def change_settings(self, **changes: Any) -> None:
+        with self._database.writing() as db:
+            settings = asdict(replace(self.settings, **changes))
+            db.execute("UPDATE study SET settings = ?", [json.dumps(settings)])
+
+    @property
+    def audio_dir(self) -> Path:
+        return (self.folder.resolve() / (self.settings.audio_dir or ".")).resolve()
+
+    def path_of(self, recording: Recording) -> Path:
+        return self.audio_dir / recording.path
+
+    def booklet(self, rater: str) -> Booklet:
+        settings = self.settings
+        rules = Rules(settings.heard_enough, settings.show_waveform)
+        return StudyBooklet(self._database, rater, rules)
+
+    def results(self) -> Results:
+        with self._database.reading():
+            return Results(
+                self.name,
+                self.settings,
+                self.questions.all(),
+                self.items.all(),
+                tuple(self.clips.all().values()),
+                tuple(self.ratings.counted()),
+                self.variants.all(),
+                tuple(self.scores.standing()),
+            )

@@ -1,0 +1,4 @@
+from swanlab_gui.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="swanlab-gui")

@@ -1,0 +1,5 @@
+"""The `rate` command."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The `report` command."""
+
+import click
+
+COMMANDS: list[click.Command] = []

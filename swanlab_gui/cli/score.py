@@ -1,0 +1,5 @@
+"""The `score` command."""
+
+import click
+
+COMMANDS: list[click.Command] = []
