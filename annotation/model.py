@@ -23,6 +23,8 @@ class Settings:
     show_waveform: bool = False
     open_panel: bool = False
     """No raters were named, so whoever sits down is given every task."""
+    instructions: str = ""
+    """The lead's words to the raters, shown before the first trial."""
     profile: str | None = None
     """The models that the study is scored with; unset until it is first scored."""
 

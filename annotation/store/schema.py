@@ -44,7 +44,8 @@ CREATE TABLE questions (
 );
 
 CREATE TABLE raters (
-    name TEXT PRIMARY KEY
+    name TEXT PRIMARY KEY,
+    languages TEXT NOT NULL DEFAULT '[]'    -- JSON; empty for any
 );
 
 CREATE TABLE tasks (
@@ -89,6 +90,17 @@ CREATE TABLE answers (
 );
 CREATE INDEX answers_by_trial ON answers (trial);
 CREATE INDEX answers_by_superseded ON answers (supersedes_sitting, supersedes_sequence);
+
+CREATE TABLE marks (                -- faults that a rater pointed to while listening
+    sitting TEXT NOT NULL,
+    sequence INTEGER NOT NULL,
+    side INTEGER NOT NULL CHECK (side IN (0, 1)),
+    at_s REAL NOT NULL,
+    kind TEXT NOT NULL,
+    note TEXT NOT NULL,
+    FOREIGN KEY (sitting, sequence) REFERENCES answers
+);
+CREATE INDEX marks_by_answer ON marks (sitting, sequence);
 
 CREATE VIEW standing_answers AS
 SELECT * FROM answers WHERE NOT EXISTS (
@@ -154,7 +166,7 @@ def _append_only(db: sqlite_utils.Database, *tables: str) -> None:
 @_migrations()
 def format_1(db: sqlite_utils.Database) -> None:
     db.executescript(_FORMAT_1)
-    _append_only(db, "questions", "tasks", "trials", "presentations", "answers", "ratings")
+    _append_only(db, "questions", "tasks", "trials", "presentations", "answers", "marks", "ratings")
 
 
 STUDY_FORMAT = Format("study", int.from_bytes(b"SWst"), version=1, migrations=_migrations)

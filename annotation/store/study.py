@@ -89,6 +89,12 @@ class Study:
         return self._database.writing()
 
     @property
+    def id(self) -> str:
+        """Random, and the same in every copy of the study."""
+        [(study_id,)] = self._database.rows("SELECT id FROM study")
+        return str(study_id)
+
+    @property
     def name(self) -> str:
         return self.folder.resolve().name
 

@@ -1,0 +1,67 @@
+"""Integrated loudness and true peak after ITU-R BS.1770, measured a block at a time.
+
+pyloudnorm's own meter wants the whole clip in memory, so only its filter design is used.
+"""
+
+import numpy as np
+import pyloudnorm
+import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy.signal import sosfilt
+
+from autoscore.audio import Samples
+
+_HOP_S = 0.1
+_HOPS_PER_BLOCK = 4
+_OFFSET_DB = -0.691
+_ABSOLUTE_GATE = 10 ** ((-70 - _OFFSET_DB) / 10)
+_RELATIVE_GATE = 0.1
+_OVERSAMPLING = 4
+
+
+def _k_weighting(rate_hz: int) -> NDArray[np.float64]:
+    """De Man's parameters, which give the standard's 48 kHz coefficients and hold at any rate."""
+    stages = (
+        pyloudnorm.IIRfilter(3.99984385, 0.70717524, 1681.97445, rate_hz, "high_shelf_DeMan"),
+        pyloudnorm.IIRfilter(0.0, 0.50032704, 38.1354709, rate_hz, "high_pass_DeMan"),
+    )
+    return np.array([[*stage.b, *stage.a] for stage in stages])
+
+
+class LoudnessMeter:
+    """Measures a clip as it is played: a mono one sounds in both ears."""
+
+    def __init__(self, rate_hz: int, channels: int) -> None:
+        self._filter = _k_weighting(rate_hz)
+        self._state = np.zeros((len(self._filter), 2, channels))
+        self._hop_frames = round(_HOP_S * rate_hz)
+        self._hop_powers: list[float] = []
+        self._left_over = np.empty(0)
+        self._oversampler = soxr.ResampleStream(rate_hz, _OVERSAMPLING * rate_hz, channels)
+        self._channels = channels
+        self._peak = 0.0
+
+    def add(self, block: Samples) -> None:
+        weighted, self._state = sosfilt(self._filter, block, axis=0, zi=self._state)
+        power = np.concatenate([self._left_over, 2 * np.square(weighted).mean(axis=1)])
+        whole = len(power) - len(power) % self._hop_frames
+        self._hop_powers.extend(power[:whole].reshape(-1, self._hop_frames).mean(axis=1))
+        self._left_over = power[whole:]
+        self._note_peak(block)
+        self._note_peak(self._oversampler.resample_chunk(block))
+
+    def finish(self) -> tuple[float | None, float]:
+        """The loudness in LUFS, None for silence; and the peak, between samples too."""
+        nothing = np.empty((0, self._channels), np.float32)
+        self._note_peak(self._oversampler.resample_chunk(nothing, last=True))
+        hops = np.array(self._hop_powers or [self._left_over.mean()])
+        blocks = sliding_window_view(hops, min(_HOPS_PER_BLOCK, len(hops))).mean(axis=1)
+        audible = blocks[blocks > _ABSOLUTE_GATE]
+        if not len(audible):
+            return None, self._peak
+        gated = audible[audible > _RELATIVE_GATE * audible.mean()]
+        return float(_OFFSET_DB + 10 * np.log10(gated.mean())), self._peak
+
+    def _note_peak(self, samples: Samples) -> None:
+        self._peak = max(self._peak, float(np.abs(samples).max(initial=0)))
