@@ -23,6 +23,7 @@ class Settings:
     show_waveform: bool = False
     open_panel: bool = False
     """No raters were named, so whoever sits down is given every task."""
+    ratings_per_trial: int = 1
     instructions: str = ""
     """The lead's words to the raters, shown before the first trial."""
     profile: str | None = None
@@ -65,6 +66,17 @@ class Clip:
     """None for a clip known only from imported ratings or scores."""
     replaced_after_rating: bool = False
     """The file changed after someone had rated it, so ratings and scores may be of other sound."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rater:
+    name: str
+    languages: tuple[str, ...] = ()
+    """Empty for any."""
+
+    def speaks(self, language: str) -> bool:
+        spoken = {each.casefold() for each in self.languages}
+        return not spoken or not language or language.casefold() in spoken
 
 
 class Role(StrEnum):
@@ -184,3 +196,4 @@ class Results:
     variants: Mapping[str, Variant]
     scores: tuple[Score, ...]
     """Those that still stand for the present audio and texts."""
+    raters: tuple[Rater, ...] = ()

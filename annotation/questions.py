@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,12 @@ class Scale:
     low: float
     high: float
     step: float = 1.0
+
+    @classmethod
+    def between(cls, low: float, high: float) -> Self:
+        """A scale known only by its ends: whole steps where two or more fit, and else ten."""
+        span = float(high - low)
+        return cls(low, high, 1.0 if span >= 2 and span.is_integer() else span / 10)
 
     @property
     def steps(self) -> tuple[float, ...]:
@@ -33,6 +40,7 @@ class Question:
     name: str
     scale: Scale
     wording: Words
+    """Empty for imported ratings, whose raters were asked elsewhere."""
     labels: Mapping[float, Words] = field(default_factory=dict)
     """Words for some of the scale's steps."""
     paired: bool = False

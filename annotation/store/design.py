@@ -4,9 +4,10 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 from itertools import zip_longest
 
-from annotation.model import Role, Task, Trial
+from annotation.model import Rater, Role, Task, Trial
 from annotation.store.database import Database
 from annotation.store.material import Clips
 
@@ -21,6 +22,14 @@ class Design:
             "SELECT name FROM raters WHERE name IN (SELECT rater FROM trials) ORDER BY rowid"
         )
         return [name for (name,) in rows]
+
+    def everyone(self) -> dict[str, Rater]:
+        rows = self._database.rows("SELECT name, languages FROM raters ORDER BY rowid")
+        return {name: Rater(name, tuple(json.loads(languages))) for name, languages in rows}
+
+    def enrol(self, raters: Iterable[Rater]) -> None:
+        with self._database.writing() as db:
+            db.table("raters").upsert_all(map(asdict, raters), pk="name")
 
     def add_raters(self, names: Iterable[str]) -> None:
         with self._database.writing() as db:

@@ -42,6 +42,11 @@ class Study:
         return (folder / DATABASE_NAME).is_file()
 
     @classmethod
+    def check_free(cls, folder: Path) -> None:
+        if cls.exists(folder):
+            raise UserError(f"{folder} holds a study already. Choose another folder.")
+
+    @classmethod
     def open(cls, folder: Path) -> Self:
         if not cls.exists(folder):
             raise UserError(
@@ -54,8 +59,7 @@ class Study:
     @contextmanager
     def creating(cls, folder: Path, settings: Settings) -> Iterator[Self]:
         """Fill a new study in the block. It appears whole when the block ends, or not at all."""
-        if cls.exists(folder):
-            raise UserError(f"{folder} holds a study already. Choose another folder.")
+        cls.check_free(folder)
         folder_is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
         study_id = secrets.token_hex(16)
@@ -117,7 +121,7 @@ class Study:
 
     def booklet(self, rater: str) -> Booklet:
         settings = self.settings
-        rules = Rules(settings.heard_enough, settings.show_waveform)
+        rules = Rules(settings.heard_enough, settings.show_waveform, settings.instructions)
         return StudyBooklet(self._database, rater, rules)
 
     def results(self) -> Results:
@@ -131,4 +135,5 @@ class Study:
                 tuple(self.ratings.counted()),
                 self.variants.all(),
                 tuple(self.scores.standing()),
+                tuple(self.design.everyone().values()),
             )

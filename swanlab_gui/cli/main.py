@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from annotation.errors import UserError
-from swanlab_gui.cli import rate, report, score
+from swanlab_gui.cli import new, rate, report, score, tables
 
 
 class _Commands(click.Group):
@@ -26,6 +26,6 @@ def main() -> None:
     """Listening tests and automatic metrics for long-form generated speech, side by side."""
 
 
-for _module in (rate, report, score):
+for _module in (new, rate, report, score, tables):
     for _command in _module.COMMANDS:
         main.add_command(_command)

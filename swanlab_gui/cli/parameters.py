@@ -5,7 +5,13 @@ from pathlib import Path
 
 import click
 
+from annotation.ingest.names import tidy
+from annotation.languages import language_code
+from annotation.model import Rater
+
 PATH = click.Path(path_type=Path)
+# A file that is not there is refused where it is read, with status 1 like any other bad input.
+FILE = click.Path(dir_okay=False, path_type=Path)
 study_argument = click.argument("study", type=PATH)
 
 
@@ -17,9 +23,27 @@ class Names(click.ParamType[tuple[str, ...], str]):
     def convert(
         self, value: str, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[str, ...]:
-        names = tuple(name for part in re.split("[,，]", value) if (name := part.strip()))
+        names = tuple(name for part in re.split("[,，]", value) if (name := tidy(part)))
         if not names:
             self.fail("give at least one name", param, ctx)
         if len({name.casefold() for name in names}) < len(names):
             self.fail(f"{value!r} has a name twice", param, ctx)
         return names
+
+
+class Raters(click.ParamType[tuple[Rater, ...], str]):
+    """Names, each with the languages that its rater speaks if not all: `ann:en,li:zh+en`."""
+
+    name = "r1,r2,..."
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Rater, ...]:
+        raters = []
+        for entry in Names().convert(value, param, ctx):
+            name, *languages = (part.strip() for part in re.split("[:：]", entry, maxsplit=1))
+            spoken = re.findall(r"[^+\s]+", "".join(languages))
+            raters.append(Rater(name, tuple(map(language_code, spoken))))
+        if len({rater.name.casefold() for rater in raters} - {""}) < len(raters):
+            self.fail("each rater needs a name of their own", param, ctx)
+        return tuple(raters)

@@ -1,0 +1,128 @@
+"""A whole design, from the lead's choices."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from annotation.design.deal import deal
+from annotation.design.order import arrange
+from annotation.design.sample import sample
+from annotation.errors import UserError
+from annotation.model import Item, Rater, Task, Trial
+from annotation.phrases import counted, duration
+
+ANYONE = Rater("each rater")
+"""Stands for whoever will sit down, in the plan of a study that names no raters."""
+
+# With fewer, one careless rater moves a clip's mean as much as a real fault does.
+_FEWEST_RATINGS_TO_SAVE_TIME = 3
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a design is drawn from."""
+
+    pools: Sequence[Sequence[Task]]
+    """For each screen, the tasks that could be heard."""
+    items: Mapping[str, Item]
+    durations_s: Mapping[tuple[str, str], float]
+    """By system and item."""
+    raters: Sequence[Rater] = ()
+    ratings_per_trial: int | None = None
+    """By default every rater hears every task."""
+    counts: Mapping[tuple[str, ...], int] = field(default_factory=dict)
+    """How many tasks to draw, by their questions. By default, all."""
+    budget_s: float | None = None
+    """The most that any rater may have to listen to."""
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    tasks: list[Task]
+    trials: list[Trial]
+    ratings_per_trial: int
+    listening_s: Mapping[str, float]
+    """By rater: every clip heard once, with no time for thinking or replays."""
+
+
+def draw_plan(brief: Brief) -> Plan:
+    """To fit a time budget, first give each task fewer raters, then draw fewer tasks.
+
+    In that order, because more items narrow an interval more than more ratings of the same ones.
+    """
+    panel = len(brief.raters) or 1
+    ratings = brief.ratings_per_trial or panel
+    if ratings > panel:
+        raise UserError(
+            f"{counted(ratings, 'rating')} a trial take as many raters, and --raters names "
+            f"{len(brief.raters) or 'none'}."
+        )
+    counts = [
+        min(len(pool), brief.counts.get(pool[0].questions, len(pool))) for pool in brief.pools
+    ]
+    if brief.budget_s is None:
+        return _drawn(brief, counts, ratings)
+
+    # A first guess from the mean lengths, so that a design of thousands of hours is never dealt.
+    once_s = sum(
+        count * sum(_length_s(brief, task) for task in pool) / len(pool)
+        for count, pool in zip(counts, brief.pools, strict=True)
+    )
+    affordable = brief.budget_s * panel / once_s
+    fewest = brief.ratings_per_trial or min(panel, _FEWEST_RATINGS_TO_SAVE_TIME)
+    ratings = max(fewest, min(ratings, int(affordable)))
+    share = min(1.0, affordable / ratings)
+    while True:
+        fitted = [max(1, round(share * count)) for count in counts]
+        plan = _drawn(brief, fitted, ratings)
+        longest_s = max(plan.listening_s.values())
+        if longest_s <= brief.budget_s:
+            return plan
+        if max(fitted) == 1:
+            raise UserError(f"Even the smallest design takes a rater {duration(longest_s)}.")
+        if ratings > fewest:
+            ratings -= 1
+        else:
+            share *= max(0.9, min(0.99, brief.budget_s / longest_s))
+
+
+def _drawn(brief: Brief, counts: Sequence[int], ratings: int) -> Plan:
+    rng = Random(brief.seed)
+    tasks = [
+        task
+        for pool, count in zip(brief.pools, counts, strict=True)
+        for task in sample(pool, count, brief.items, rng)
+    ]
+    raters = brief.raters or [ANYONE]
+    trials = trials_for(tasks, raters, ratings, brief.items, rng)
+    listening_s = Counter(dict.fromkeys((rater.name for rater in raters), 0.0))
+    for trial in trials:
+        listening_s.update({trial.rater: _length_s(brief, trial.task)})
+    return Plan(tasks, trials, ratings, listening_s)
+
+
+def trials_for(
+    tasks: Sequence[Task],
+    raters: Sequence[Rater],
+    ratings_per_trial: int,
+    items: Mapping[str, Item],
+    rng: Random,
+    held: Sequence[Trial] = (),
+) -> list[Trial]:
+    """New trials for the tasks, balanced together with those `held` already."""
+    by_name = {rater.name: rater for rater in raters}
+    dealt = deal(
+        tasks,
+        list(by_name),
+        ratings_per_trial,
+        rng,
+        may_hear=lambda rater, task: by_name[rater].speaks(items[task.item].language),
+        held=((trial.rater, trial.task) for trial in held),
+    )
+    return arrange(dealt, rng)
+
+
+def _length_s(brief: Brief, task: Task) -> float:
+    return sum(brief.durations_s[system, task.item] for system in task.systems)

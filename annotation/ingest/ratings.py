@@ -1,0 +1,171 @@
+"""Ratings from a table, checked against the questions that they answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotation.errors import UserError
+from annotation.ingest import rating_tools as tools
+from annotation.ingest.formats import Kind, read_table
+from annotation.ingest.names import Names
+from annotation.ingest.numbers import NumberColumn
+from annotation.ingest.tables import Row, Table
+from annotation.model import Rating
+from annotation.phrases import counted, listed
+from annotation.questions import BUILT_IN, Question, Scale, Words
+
+_RATINGS = Kind(
+    "ratings",
+    required=("rater", "system", "item", "score"),
+    optional=("question", "system_b", "shown_first", "scale_low", "scale_high"),
+    from_lines=(tools.voicemos,),
+    from_records=(tools.label_studio,),
+    from_tables=(
+        (tools.WEBMUSHRA_MUSHRA, tools.webmushra),
+        (tools.WEBMUSHRA_LIKERT, tools.webmushra),
+        (tools.P808, tools.p808),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class RatingsRead:
+    ratings: list[Rating]
+    new_questions: list[Question]
+    notes: list[str]
+
+
+def read_ratings(
+    path: Path,
+    names: Names,
+    questions: Mapping[str, Question],
+    *,
+    question: str | None = None,
+    scale: Scale | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> RatingsRead:
+    """`question` is for rows that name none, and `scale` for questions that the study lacks."""
+    table = read_table(path, _RATINGS, columns)
+    reader = _Reader(table, names, questions, question, scale)
+    ratings, blank, faults = [], [], []
+    for row in table.rows:
+        try:
+            if rating := reader.rating(row):
+                ratings.append(rating)
+            else:
+                blank.append(row.place)
+        except ValueError as fault:
+            faults.append(f"{row.place}: {fault}")
+    table.refuse(faults)
+
+    notes = list(table.notes)
+    if blank:
+        notes.append(f"{counted(len(blank), 'row')} of {path} without a score: {listed(blank)}.")
+    if question and all(row.get("question") for row in table.rows):
+        notes.append(f"--question was not used, since every row of {path} names its question.")
+    new = [each for name, each in reader.questions.items() if name not in questions]
+    return RatingsRead(ratings, new, notes)
+
+
+class _Reader:
+    def __init__(
+        self,
+        table: Table,
+        names: Names,
+        questions: Mapping[str, Question],
+        question: str | None,
+        scale: Scale | None,
+    ) -> None:
+        self.questions: dict[str, Question] = {}
+        self._table = table
+        self._names = names
+        self._known = questions
+        self._question = question
+        self._scale = scale
+        self._scores = NumberColumn(table, "score")
+        self._ends = {end: NumberColumn(table, end) for end in ("scale_low", "scale_high")}
+
+    def rating(self, row: Row) -> Rating | None:
+        if empty := [column for column in ("rater", "system", "item") if not row.get(column)]:
+            raise ValueError(f"it has no {' and no '.join(empty)}")
+        value = self._scores.parse(row.get("score"))
+        if value is None:
+            return None
+        system = self._names.system(row.get("system"))
+        system_b = self._names.system(row.get("system_b")) or None
+        question = self._question_of(row, paired=system_b is not None)
+        if question.paired != (system_b is not None):
+            need = "needs a system_b" if question.paired else "is about one clip, not a pair"
+            raise ValueError(f"the question {question.name!r} {need}")
+        if system == system_b:
+            raise ValueError(f"it compares {system!r} with itself")
+        if value not in question.scale:
+            raise ValueError(
+                f"{row.get('score')} is off the scale of {question.name!r}, {question.scale} "
+                "(for another scale, give --question NAME --scale LOW:HIGH)"
+            )
+        return Rating(
+            self._names.rater(row.get("rater")),
+            question.name,
+            system,
+            self._names.item(row.get("item")),
+            value,
+            system_b,
+            self._shown_first(row.get("shown_first"), system, system_b),
+        )
+
+    def _question_of(self, row: Row, *, paired: bool) -> Question:
+        name = row.get("question") or self._question
+        if not name:
+            usual = BUILT_IN["ab" if paired else "mos"]
+            scale = self._scale_of(row) or usual.scale
+            name = usual.name if _same_ends(scale, usual.scale) else "score"
+        name = self._names.question(name)
+        if name not in self.questions:
+            self.questions[name] = self._question_named(name, self._scale_of(row), paired)
+        return self.questions[name]
+
+    def _question_named(self, name: str, scale: Scale | None, paired: bool) -> Question:
+        if known := self._known.get(name):
+            if scale and not _same_ends(scale, known.scale):
+                raise UserError(
+                    f"The study's question {name!r} runs from {known.scale}, not from {scale}. "
+                    "Give these ratings a question of their own with --question NAME."
+                )
+            return known
+        built_in = BUILT_IN.get(name)
+        if built_in and _same_ends(scale or built_in.scale, built_in.scale):
+            # What these raters were asked is not known, so the built-in wording is not claimed.
+            return Question(name, built_in.scale, Words("", ""), paired=built_in.paired)
+        if scale is None:
+            raise UserError(
+                f"{self._table.path} has ratings for {name!r}, a question that the study lacks. "
+                "Give its scale, as in --scale 1:5."
+            )
+        if paired and scale.low != -scale.high:
+            raise UserError(
+                "A paired question's scale has 0 for a tie in its middle, as in --scale -3:3, "
+                f"but that of {name!r} runs from {scale}."
+            )
+        return Question(name, scale, Words("", ""), paired=paired)
+
+    def _scale_of(self, row: Row) -> Scale | None:
+        low, high = (numbers.parse(row.get(end)) for end, numbers in self._ends.items())
+        if low is None or high is None or low >= high:
+            return self._scale
+        return Scale.between(low, high)
+
+    def _shown_first(self, cell: str, system: str, system_b: str | None) -> str | None:
+        if system_b is None or not cell:
+            return None
+        spellings = {"a": system, "b": system_b, "system": system, "system_b": system_b}
+        spellings |= {system.casefold(): system, system_b.casefold(): system_b}
+        if cell.casefold() not in spellings:
+            raise ValueError(
+                f"shown_first is {cell!r}, which is neither {system!r} nor {system_b!r}"
+            )
+        return spellings[cell.casefold()]
+
+
+def _same_ends(one: Scale, other: Scale) -> bool:
+    return (one.low, one.high) == (other.low, other.high)

@@ -1,0 +1,58 @@
+"""A lead's own list of what is to be heard."""
+
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from annotation.ingest.formats import Kind, read_table
+from annotation.ingest.names import Names
+from annotation.ingest.tables import Row
+from annotation.model import Task
+from annotation.questions import Question
+
+_TRIALS = Kind("trials", required=("system", "item"), optional=("system_b", "question"))
+
+
+def read_tasks(
+    path: Path,
+    clips: Collection[tuple[str, str]],
+    asked: Collection[Question],
+    known: Mapping[str, Question],
+) -> list[Task]:
+    """A row without a `question` gets those of `asked` that fit it: the paired or the single ones.
+
+    Rows about the same clips share a screen.
+    """
+    table = read_table(path, _TRIALS)
+    names = Names(clips=clips, questions=known)
+    screens: dict[tuple[str, tuple[str, ...]], dict[str, None]] = {}
+    faults = []
+    for row in table.rows:
+        item = names.item(row.get("item"))
+        written = [row.get("system"), *filter(None, [row.get("system_b")])]
+        systems = tuple(sorted(map(names.system, written)))
+        try:
+            if absent := [system for system in systems if (system, item) not in clips]:
+                raise ValueError(f"there is no audio of item {item!r} by system {absent[0]!r}")
+            if len(set(systems)) < len(systems):
+                raise ValueError(f"it compares {systems[0]!r} with itself")
+            questions = _questions(row, names, len(systems) == 2, asked, known)
+            screens.setdefault((item, systems), {}).update(dict.fromkeys(questions))
+        except ValueError as fault:
+            faults.append(f"{row.place}: {fault}")
+    table.refuse(faults)
+    order = list(known).index
+    return [Task(*heard, tuple(sorted(screen, key=order))) for heard, screen in screens.items()]
+
+
+def _questions(
+    row: Row, names: Names, paired: bool, asked: Collection[Question], known: Mapping[str, Question]
+) -> list[str]:
+    kind = "a pair" if paired else "one clip"
+    named = [names.question(name) for name in re.findall(r"[^+,\s]+", row.get("question"))]
+    for name in named:
+        if name not in known or known[name].paired != paired:
+            raise ValueError(f"{name!r} is not a question about {kind}")
+    if questions := named or [question.name for question in asked if question.paired == paired]:
+        return questions
+    raise ValueError(f"--questions has none about {kind}")

@@ -1,0 +1,145 @@
+"""The `import` and `export` commands."""
+
+import math
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from annotation.phrases import counted
+from annotation.questions import Scale
+from swanlab_gui.cli.console import warn
+from swanlab_gui.cli.parameters import FILE, PATH, Names, study_argument
+
+if TYPE_CHECKING:
+    from swanlab_gui.workflows.importing import Imported
+
+
+def _scale(context: click.Context, parameter: click.Parameter, text: str | None) -> Scale | None:
+    if text is None:
+        return None
+    try:
+        low, high = (float(end.replace("−", "-")) for end in re.split("[:：]", text))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not like 1:5 or -3:3") from None
+    if not 0 < high - low < math.inf:
+        raise click.BadParameter("the low end comes first")
+    return Scale.between(low, high)
+
+
+def _columns(
+    context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...] | None
+) -> dict[str, str]:
+    split = [pair.partition("=") for pair in pairs or ()]
+    if not all(ours and theirs for ours, _, theirs in split):
+        raise click.BadParameter("write OURS=THEIRS, as in rater=JUDGE,score=MOS")
+    return {ours: theirs for ours, _, theirs in split}
+
+
+_files = click.argument("files", type=FILE, nargs=-1, required=True)
+_columns_option = click.option(
+    "--columns",
+    type=Names(),
+    callback=_columns,
+    metavar="OURS=THEIRS,...",
+    help="The file's names for our columns, such as rater=JUDGE,score=MOS.",
+)
+
+
+@click.group("import")
+def import_() -> None:
+    """Bring in texts, ratings or scores, making the study if there is none."""
+
+
+@import_.command()
+@study_argument
+@_files
+@_columns_option
+def texts(study: Path, files: tuple[Path, ...], columns: dict[str, str]) -> None:
+    """Scripts: a table of item and text, SwanBench's JSONL, a meta.lst or a Kaldi text."""
+    from swanlab_gui.workflows.importing import import_texts
+
+    _tell(import_texts(study, files, columns))
+
+
+@import_.command()
+@study_argument
+@_files
+@click.option("--question", help="For rows that name none. [default: mos, or ab for pairs]")
+@click.option("--scale", callback=_scale, metavar="LOW:HIGH", help="For a new question.")
+@_columns_option
+def ratings(
+    study: Path,
+    files: tuple[Path, ...],
+    question: str | None,
+    scale: Scale | None,
+    columns: dict[str, str],
+) -> None:
+    """Ratings: a table of rater, system, item and score, or another listening tool's results."""
+    from swanlab_gui.workflows.importing import import_ratings
+
+    _tell(import_ratings(study, files, question=question, scale=scale, columns=columns))
+
+
+@import_.command()
+@study_argument
+@_files
+@click.option("--metric", help="For rows that name none.")
+@click.option("--system", help="For a file that is all about one system, as VERSA's are.")
+@click.option(
+    "--scale", callback=_scale, metavar="LOW:HIGH", help="If values are on a rating scale."
+)
+@click.option(
+    "--higher-is-better/--lower-is-better",
+    default=None,
+    help="[default: lower for names such as wer, cer and mcd; else higher]",
+)
+@_columns_option
+def scores(
+    study: Path,
+    files: tuple[Path, ...],
+    metric: str | None,
+    system: str | None,
+    scale: Scale | None,
+    higher_is_better: bool | None,
+    columns: dict[str, str],
+) -> None:
+    """Scores: a table of system, item, metric and value, or VERSA's JSONL."""
+    from swanlab_gui.workflows.importing import import_scores
+
+    _tell(
+        import_scores(
+            study,
+            files,
+            metric=metric,
+            system=system,
+            scale=scale,
+            higher_is_better=higher_is_better,
+            columns=columns,
+        )
+    )
+
+
+def _tell(imported: "Imported") -> None:
+    warn(imported.warnings)
+    for line in imported.done:
+        click.echo(line)
+
+
+@click.command()
+@click.argument("table", type=click.Choice(["texts", "ratings", "scores", "windows"]))
+@study_argument
+@click.option("--out", type=PATH, required=True, metavar="FILE.csv")
+@click.option("--anonymise", is_flag=True, help="Replace raters' names.")
+def export(table: str, study: Path, out: Path, anonymise: bool) -> None:
+    """Write one of a study's tables as CSV."""
+    from swanlab_gui.workflows.exporting import export_table
+
+    if out.suffix.lower() != ".csv":
+        raise click.BadParameter("the name should end in .csv", param_hint="--out")
+    rows = export_table(study, table, out, anonymise=anonymise)
+    click.echo(f"Wrote {counted(rows, 'row')} to {out}.")
+
+
+COMMANDS = [import_, export]

@@ -1,0 +1,185 @@
+"""Brings texts, ratings and scores into a study. All files go in together, or none does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from annotation.ingest.names import Names, lost_zeros
+from annotation.ingest.ratings import read_ratings
+from annotation.ingest.scores import MetricRead, read_scores
+from annotation.ingest.texts import read_texts
+from annotation.model import Item, Rating, Score, Settings, Variant
+from annotation.phrases import counted, listed
+from annotation.questions import Scale
+from annotation.store import Study
+from annotation.store.scores import FullScore
+
+
+@dataclass
+class Imported:
+    done: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def import_texts(
+    folder: Path, files: Sequence[Path], columns: Mapping[str, str] | None = None
+) -> Imported:
+    with _importing(folder) as (study, names, told):
+        for path in files:
+            known = study.items.all()
+            read = [replace(item, id=names.item(item.id)) for item in read_texts(path, columns)]
+            items = [_updated(known.get(item.id, item), item) for item in read]
+            changed = [item for item in items if item != known.get(item.id)]
+            study.items.put(changed)
+            told.done.append(_added(path, len(changed), len(items), "text"))
+            if replaced := [i.id for i in changed if known.get(i.id, i).text not in ("", i.text)]:
+                told.warnings.append(f"Replaced the text of {listed(replaced)}.")
+            if known and (new := [item.id for item in items if item.id not in known]):
+                told.warnings.append(
+                    f"Added {counted(len(new), 'item')} without clips: {listed(new)}."
+                )
+                told.warnings += _zeros_warning(new, known)
+    return told
+
+
+def _updated(old: Item, new: Item) -> Item:
+    """What a file does not say stays as it was."""
+    return Item(
+        old.id,
+        new.text or old.text,
+        new.language or old.language,
+        new.scenario or old.scenario,
+        {**old.tags, **new.tags},
+    )
+
+
+def import_ratings(
+    folder: Path,
+    files: Sequence[Path],
+    *,
+    question: str | None = None,
+    scale: Scale | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Imported:
+    with _importing(folder) as (study, names, told):
+        for path in files:
+            read = read_ratings(
+                path, names, study.questions.all(), question=question, scale=scale, columns=columns
+            )
+            study.questions.add(read.new_questions)
+            told.done += [f"Added the question {q.name}, {q.scale}." for q in read.new_questions]
+            _add_clips(study, path, read.ratings, told)
+            added = study.ratings.add_imported(read.ratings)
+            told.done.append(_added(path, added, len(read.ratings), "rating"))
+            told.warnings += read.notes
+    return told
+
+
+def import_scores(
+    folder: Path,
+    files: Sequence[Path],
+    *,
+    metric: str | None = None,
+    system: str | None = None,
+    scale: Scale | None = None,
+    higher_is_better: bool | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Imported:
+    with _importing(folder) as (study, names, told):
+        for path in files:
+            metrics, notes = read_scores(path, names, metric=metric, system=system, columns=columns)
+            scores = [score for read in metrics for score in read.scores]
+            _add_clips(study, path, scores, told)
+            added = 0
+            # A bare name first, so that it stays its metric's chosen variant.
+            for read in sorted(metrics, key=lambda read: "@" in read.name):
+                if higher_is_better is not None:
+                    read = replace(read, higher_is_better=higher_is_better)
+                added += _add_scores(study, read, scale, told)
+            told.done.append(_added(path, added, len(scores), "score"))
+            told.warnings += notes
+    return told
+
+
+def _add_scores(study: Study, read: MetricRead, scale: Scale | None, told: Imported) -> int:
+    """Imported values never replace computed ones: where they differ, they are another variant."""
+    variants = study.variants.all()
+    held: dict[str, set[tuple[object, ...]]] = defaultdict(set)
+    for score in study.scores.standing():
+        held[score.metric].add(_stated(score))
+    known = variants.get(read.name)
+    same_model = known is not None and read.model in ("", known.model)
+    if same_model and held[read.name].issuperset(map(_stated, read.scores)):
+        return 0
+
+    metric, _, label = read.name.partition("@")
+    if known and same_model and not known.inputs:
+        variant = known
+    else:
+        settings = {"imported_as": read.name}
+        variant = Variant(metric, read.model or "imported", settings, read.higher_is_better, scale)
+    name = study.variants.register(variant, label or (None if read.model else "imported"))
+    if name not in variants:
+        better = "higher" if variant.higher_is_better else "lower"
+        told.done.append(f"Added the metric {name}, on which {better} is better.")
+    new = [replace(s, metric=name) for s in read.scores if _stated(s) not in held[name]]
+    scored = {stated[:3] for stated in held[name]}
+    if replaced := sum(_stated(score)[:3] in scored for score in new):
+        told.warnings.append(f"Replaced {counted(replaced, 'imported value')} of {name}.")
+    study.scores.put(FullScore(score, variant.fingerprint(Item(score.item))) for score in new)
+    return len(new)
+
+
+def _stated(score: Score) -> tuple[object, ...]:
+    return score.system, score.system_b, score.item, score.value
+
+
+@contextmanager
+def _importing(folder: Path) -> Iterator[tuple[Study, Names, Imported]]:
+    exists = Study.exists(folder)
+    told = Imported([] if exists else [f"Created the study {folder}."])
+    opened = Study.open(folder) if exists else Study.creating(folder, Settings())
+    with opened as study, study.writing():
+        names = Names(
+            clips=study.clips.ids(),
+            items=study.items.all(),
+            raters=study.design.everyone(),
+            questions=study.questions.all(),
+            metrics=study.variants.all(),
+        )
+        yield study, names, told
+        told.warnings += names.notes()
+
+
+def _add_clips(study: Study, path: Path, rows: Sequence[Rating | Score], told: Imported) -> None:
+    def clips_of(row: Rating | Score) -> list[tuple[str, str]]:
+        return [(system, row.item) for system in (row.system, row.system_b) if system]
+
+    had_clips, known_items = bool(study.clips.ids()), study.items.all()
+    new = study.clips.add_missing(clip for row in rows for clip in clips_of(row))
+    if not new:
+        return
+    added = f"{counted(len(new), 'clip')} without audio"
+    if had_clips:
+        lacking = set(new)
+        unmatched = sum(not lacking.isdisjoint(clips_of(row)) for row in rows)
+        told.warnings.append(
+            f"No known clip matched {counted(unmatched, 'row')} of {path}. Added {added} for them: "
+            f"{listed(f'{system}/{item}' for system, item in new)}."
+        )
+    else:
+        told.done.append(f"Added {added}.")
+    told.warnings += _zeros_warning({item for _, item in new} - known_items.keys(), known_items)
+
+
+def _zeros_warning(new_items: Iterable[str], known_items: Iterable[str]) -> list[str]:
+    confused = lost_zeros(sorted(new_items), known_items)
+    words = f"Ids are text, and a spreadsheet may have dropped zeros: {listed(confused, 3)}."
+    return [words] if confused else []
+
+
+def _added(path: Path, added: int, read: int, noun: str) -> str:
+    rest = f"; the study had the other {read - added:,} already" if added < read else ""
+    return f"Imported {counted(added, noun)} from {path}{rest}."

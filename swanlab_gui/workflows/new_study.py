@@ -1,0 +1,160 @@
+"""From a surveyed folder and the lead's choices to a study."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from annotation.design.plan import Brief, Plan, draw_plan
+from annotation.design.tasks import all_tasks, screens
+from annotation.errors import UserError
+from annotation.ingest.trials import read_tasks
+from annotation.model import Clip, Rater, Settings, Task
+from annotation.phrases import counted, listed
+from annotation.questions import BUILT_IN, Question
+from annotation.store import Study
+from swanlab_gui.sound.levelling import USUAL_TARGET_LUFS, common_target_lufs, loudest_safe_lufs
+from swanlab_gui.workflows.survey import Survey
+
+USUAL_QUESTIONS = ("ab", "mos", "richness", "hierarchy")
+
+
+@dataclass(frozen=True)
+class Choices:
+    questions: Sequence[str] | None = None
+    own_questions: Mapping[str, Question] = field(default_factory=dict)
+    raters: Sequence[Rater] = ()
+    ratings_per_trial: int | None = None
+    sample: Mapping[tuple[str, ...], int] = field(default_factory=dict)
+    """How many tasks to draw for each screen of questions."""
+    trials_file: Path | None = None
+    budget_s: float | None = None
+    settings: Settings = field(default_factory=Settings)
+
+    @property
+    def known_questions(self) -> dict[str, Question]:
+        return {**BUILT_IN, **self.own_questions}
+
+    def screens(self) -> list[tuple[Question, ...]]:
+        """The screens of `sample`, and one of each kind for the questions that it leaves out."""
+        known = self.known_questions
+        sampled = [name for names in self.sample for name in names]
+        usual = () if self.sample else tuple(self.own_questions) or USUAL_QUESTIONS
+        rest = [name for name in self.questions or usual if name not in sampled]
+        if unknown := [name for name in (*sampled, *rest) if name not in known]:
+            raise UserError(
+                f"There is no question {listed(map(repr, unknown))}. "
+                f"Choose from {listed(known, 30)}, or define your own with --questions-file."
+            )
+        chosen = [tuple(known[name] for name in names) for names in self.sample]
+        if any(len(screens(screen)) > 1 for screen in chosen):
+            raise UserError("Paired and single questions cannot share a screen: sample them apart.")
+        return chosen + screens([known[name] for name in rest])
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A study as it would be made."""
+
+    survey: Survey
+    settings: Settings
+    questions: Sequence[Question]
+    raters: Sequence[Rater]
+    plan: Plan
+    notes: Sequence[str]
+
+
+def draft_study(survey: Survey, choices: Choices) -> Draft:
+    if not survey.recordings:
+        raise UserError(f"No file in {survey.audio_dir} is usable.", map(str, survey.problems))
+    pools, notes = _pools(survey, choices)
+    durations_s = {clip: each.duration_s for clip, each in survey.recordings.items()}
+    plan = draw_plan(
+        Brief(
+            pools,
+            survey.items,
+            durations_s,
+            choices.raters,
+            choices.ratings_per_trial,
+            choices.sample,
+            choices.budget_s,
+            choices.settings.seed,
+        )
+    )
+    safe_lufs = {
+        each.path: loudest_safe_lufs(each.loudness_lufs, each.peak)
+        for each in survey.recordings.values()
+        if each.loudness_lufs is not None
+    }
+    target_lufs = common_target_lufs(safe_lufs.values())
+    if target_lufs < USUAL_TARGET_LUFS - 6:
+        notes.append(
+            f"All clips are played at a quiet {target_lufs:g} LUFS, so that the peaks of "
+            f"{min(safe_lufs, key=safe_lufs.__getitem__)} do not clip."
+        )
+    notes += _short_of_raters(survey, choices, plan)
+    settings = replace(
+        choices.settings,
+        target_lufs=target_lufs,
+        open_panel=not choices.raters,
+        ratings_per_trial=plan.ratings_per_trial,
+    )
+    asked = dict.fromkeys(name for task in plan.tasks for name in task.questions)
+    questions = [choices.known_questions[name] for name in asked]
+    return Draft(survey, settings, questions, choices.raters, plan, notes)
+
+
+def _pools(survey: Survey, choices: Choices) -> tuple[list[list[Task]], list[str]]:
+    if choices.trials_file:
+        asked = [question for screen in choices.screens() for question in screen]
+        tasks = read_tasks(choices.trials_file, survey.recordings, asked, choices.known_questions)
+        kinds = dict.fromkeys(task.questions for task in tasks)
+        return [[task for task in tasks if task.questions == kind] for kind in kinds], []
+
+    pools, notes = [], []
+    for screen in choices.screens():
+        names = tuple(question.name for question in screen)
+        if pool := all_tasks(survey.recordings, screen):
+            pools.append(pool)
+            if choices.sample.get(names, 0) > len(pool):
+                notes.append(
+                    f"{'+'.join(names)} has only {counted(len(pool), 'task')}; all are used."
+                )
+        else:
+            words = f"{listed(names)} cannot be asked, since no item has clips of two systems."
+            if choices.questions or choices.sample:
+                raise UserError(words)
+            notes.append(words)
+    if not pools:
+        raise UserError(notes[0])
+    return pools, notes
+
+
+def _short_of_raters(survey: Survey, choices: Choices, plan: Plan) -> list[str]:
+    notes = []
+    for language in sorted({survey.items[task.item].language for task in plan.tasks}):
+        speakers = sum(rater.speaks(language) for rater in choices.raters)
+        if choices.raters and speakers < (choices.ratings_per_trial or 1):
+            notes.append(f"Items in {language} get only {counted(speakers, 'rating')} a trial.")
+    if idle := [rater for rater, seconds in plan.listening_s.items() if not seconds]:
+        notes.append(f"There is nothing for {listed(idle)} to rate.")
+    return notes
+
+
+def create_study(folder: Path, draft: Draft) -> None:
+    settings = replace(draft.settings, audio_dir=relative_path(draft.survey.audio_dir, folder))
+    with Study.creating(folder, settings) as study:
+        study.items.put(draft.survey.items.values())
+        study.clips.put(Clip(*clip, each) for clip, each in draft.survey.recordings.items())
+        study.questions.add(draft.questions)
+        study.design.add_tasks(draft.plan.tasks)
+        if draft.raters:
+            study.design.enrol(draft.raters)
+            study.design.add_trials(draft.plan.trials)
+
+
+def relative_path(audio_dir: Path, folder: Path) -> str:
+    audio_dir, folder = audio_dir.resolve(), folder.resolve()
+    # On Windows no relative path leads to another drive.
+    same_drive = audio_dir.anchor == folder.anchor
+    return Path(os.path.relpath(audio_dir, folder) if same_drive else audio_dir).as_posix()

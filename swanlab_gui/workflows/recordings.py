@@ -1,0 +1,90 @@
+"""Measures audio files, and keeps a study's measurements in step with them."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from annotation.model import Clip, Recording
+from annotation.store import Study
+from annotation.store.material import ClipKey
+from autoscore.audio import AudioError, open_audio
+from swanlab_gui.sound.loudness import LoudnessMeter
+from swanlab_gui.workflows.progress import Progress, unobserved
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Measured:
+    recording: Recording
+    cut_short: bool
+    sound_digest: str
+    """Of the decoded samples, so it is the same for one sound in two containers."""
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise AudioError(f"it cannot be read ({error.strerror})") from error
+
+
+def measure(audio_dir: Path, path: str) -> Measured:
+    sha256, sound, frames = file_digest(audio_dir / path), hashlib.sha256(), 0
+    with open_audio(audio_dir / path) as audio:
+        meter = LoudnessMeter(audio.rate_hz, audio.channels)
+        for block in audio.blocks():
+            meter.add(block)
+            sound.update(block.data)
+            frames += len(block)
+    recording = Recording(path, sha256, frames / audio.rate_hz, *meter.finish())
+    return Measured(recording, audio.cut_short, sound.hexdigest())
+
+
+def for_each_file(
+    work: Callable[[ClipKey], _Result], clips: Mapping[ClipKey, object], progress: Progress
+) -> tuple[dict[ClipKey, _Result], dict[ClipKey, str]]:
+    """The results, and the causes for the files that gave none. Decoding leaves the GIL free."""
+    results, causes = {}, {}
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        futures = {clip: pool.submit(work, clip) for clip in clips}
+        for done, (clip, future) in enumerate(futures.items(), start=1):
+            try:
+                results[clip] = future.result()
+            except AudioError as error:
+                causes[clip] = str(error)
+            progress(done, len(futures))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results, causes
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    changed: list[ClipKey]
+    problems: dict[ClipKey, str]
+    """Why a clip's file cannot be used now, with its path."""
+
+
+def refresh(study: Study, progress: Progress = unobserved) -> Refreshed:
+    """Measure again, and store, each file that is no longer the one that the study knows."""
+    audio_dir = study.audio_dir
+    known = {key: clip.recording for key, clip in study.clips.all().items() if clip.recording}
+
+    def if_changed(clip: ClipKey) -> Recording | None:
+        path = known[clip].path
+        same = file_digest(audio_dir / path) == known[clip].sha256
+        return None if same else measure(audio_dir, path).recording
+
+    results, causes = for_each_file(if_changed, known, progress)
+    changed = {clip: recording for clip, recording in results.items() if recording}
+    if changed:
+        study.clips.put(Clip(*clip, recording) for clip, recording in changed.items())
+    problems = {clip: f"{audio_dir / known[clip].path}: {cause}" for clip, cause in causes.items()}
+    return Refreshed(list(changed), problems)

@@ -1,0 +1,133 @@
+"""Checks a folder of audio and its texts, and finds every problem in one pass."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from statistics import median
+
+from annotation.ingest.folders import find_clips
+from annotation.ingest.names import Names, lost_zeros
+from annotation.ingest.texts import read_texts
+from annotation.model import Item, Recording
+from annotation.phrases import counted, duration, listed
+from annotation.store.material import ClipKey
+from autoscore.audio import EXTENSIONS
+from swanlab_gui.workflows.progress import Progress, unobserved
+from swanlab_gui.workflows.recordings import Measured, for_each_file, measure
+
+
+class Trouble(StrEnum):
+    UNUSABLE = "left out"
+    MISSING = "missing"
+    SILENT = "silent"
+    CUT_SHORT = "cut short"
+    IDENTICAL = "identical"
+    TEXTS = "texts"
+    PASSED_OVER = "passed over"
+
+
+@dataclass(frozen=True)
+class Problem:
+    trouble: Trouble
+    words: str
+    clips: Sequence[ClipKey] = ()
+
+    def __str__(self) -> str:
+        return f"{self.trouble}: {self.words}"
+
+
+@dataclass(frozen=True)
+class Survey:
+    audio_dir: Path
+    recordings: Mapping[ClipKey, Recording]
+    """The usable clips. Silent and short ones are among them: that is a system's result too."""
+    items: Mapping[str, Item]
+    problems: Sequence[Problem]
+
+    @property
+    def all_usable(self) -> bool:
+        return all(problem.trouble is not Trouble.UNUSABLE for problem in self.problems)
+
+
+def survey(audio_dir: Path, texts: Path | None = None, progress: Progress = unobserved) -> Survey:
+    scripts = read_texts(texts) if texts else []
+    found = find_clips(audio_dir, EXTENSIONS)
+    measured, causes = for_each_file(
+        lambda clip: measure(audio_dir, found.files[clip]), found.files, progress
+    )
+    seen = [*found.files, *found.ambiguous]
+    names = Names(clips=seen)
+    scripted = {names.item(item.id): replace(item, id=names.item(item.id)) for item in scripts}
+    items = {item: Item(item) for _, item in measured} | scripted
+
+    problems = [
+        *(Problem(Trouble.UNUSABLE, f"{found.files[c]}: {causes[c]}", [c]) for c in causes),
+        *(
+            Problem(Trouble.UNUSABLE, f"{' and '.join(files)} are one clip; keep one", [clip])
+            for clip, files in found.ambiguous.items()
+        ),
+        *_missing(seen),
+        *_doubtful(measured),
+        *_identical(measured),
+        *(_unmatched({item for _, item in seen}, scripted) if texts else ()),
+    ]
+    if found.passed_over:
+        words = f"not <system>/<item>.<audio extension>: {listed(found.passed_over)}"
+        problems.append(Problem(Trouble.PASSED_OVER, words))
+    recordings = {clip: each.recording for clip, each in measured.items()}
+    return Survey(audio_dir, recordings, items, problems)
+
+
+def _missing(clips: Sequence[ClipKey]) -> Iterator[Problem]:
+    items_of: dict[str, set[str]] = defaultdict(set)
+    for system, item in clips:
+        items_of[system].add(item)
+    every_item = {item for _, item in clips}
+    for system, items in items_of.items():
+        if lacking := sorted(every_item - items):
+            words = f"{system} lacks {counted(len(lacking), 'item')}: {listed(lacking, 20)}"
+            yield Problem(Trouble.MISSING, words, [(system, item) for item in lacking])
+
+
+def _doubtful(measured: Mapping[ClipKey, Measured]) -> Iterator[Problem]:
+    lengths_s: dict[str, dict[str, float]] = defaultdict(dict)
+    for (system, item), each in measured.items():
+        lengths_s[item][system] = each.recording.duration_s
+    for (system, item), each in measured.items():
+        path, length_s = each.recording.path, each.recording.duration_s
+        others_s = [length for other, length in lengths_s[item].items() if other != system]
+        if each.recording.loudness_lufs is None:
+            yield Problem(Trouble.SILENT, f"{path} has no audible sound", [(system, item)])
+        if each.cut_short:
+            words = f"{path} ends early, after {length_s:.1f} s: the file is incomplete"
+            yield Problem(Trouble.CUT_SHORT, words, [(system, item)])
+        # A generator that stops in the middle of a long script writes a perfectly valid file.
+        elif others_s and length_s < median(others_s) / 2:
+            usual = duration(median(others_s))
+            words = f"{path} lasts {duration(length_s)}, where other systems take {usual}"
+            yield Problem(Trouble.CUT_SHORT, words, [(system, item)])
+
+
+def _identical(measured: Mapping[ClipKey, Measured]) -> Iterator[Problem]:
+    alike: dict[str, list[ClipKey]] = defaultdict(list)
+    for clip, each in measured.items():
+        if each.recording.loudness_lufs is not None:
+            alike[each.sound_digest].append(clip)
+    for clips in alike.values():
+        if len(clips) > 1:
+            paths = listed(measured[clip].recording.path for clip in clips)
+            yield Problem(Trouble.IDENTICAL, f"{paths} hold the same sound", clips)
+
+
+def _unmatched(heard: set[str], scripted: Mapping[str, Item]) -> Iterator[Problem]:
+    if lacking := sorted(heard - {item.id for item in scripted.values() if item.text}):
+        yield Problem(
+            Trouble.TEXTS, f"no text for {counted(len(lacking), 'item')}: {listed(lacking)}"
+        )
+    if spare := sorted(scripted.keys() - heard):
+        yield Problem(Trouble.TEXTS, f"no audio for {counted(len(spare), 'text')}: {listed(spare)}")
+    if confused := lost_zeros(spare, heard):
+        words = f"ids are text, and a spreadsheet may have dropped zeros: {listed(confused, 3)}"
+        yield Problem(Trouble.TEXTS, words)
