@@ -1,0 +1,1 @@
+"""The report: `analysis` computes, `sections` lay out, `charts` draw and `formats` write."""

@@ -1,0 +1,59 @@
+"""Every figure of a report, by name, with nothing about how it is shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from annotation.model import Results
+from annotation.report.analysis.correlations import Correlation, correlate
+from annotation.report.analysis.leaderboard import Benchmark, benchmark
+from annotation.report.analysis.listeners import Listeners, choose_listeners
+from annotation.report.analysis.matching import match
+from annotation.report.analysis.metrics import MetricAnalysis, analyse_metrics
+from annotation.report.analysis.questions import QuestionAnalysis, analyse_question
+from annotation.report.analysis.rivalries import Rivalry, rivalries
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    results: Results
+    listeners: Listeners
+    questions: Mapping[str, QuestionAnalysis]
+    """Those that the listeners have answered."""
+    metrics: Mapping[str, MetricAnalysis]
+    correlations: tuple[Correlation, ...]
+    rivalries: tuple[Rivalry, ...]
+    benchmark: Benchmark
+
+    @property
+    def systems(self) -> list[str]:
+        """Those with a rating or a score."""
+        rated = {system for each in self.questions.values() for system in each.systems}
+        return sorted(rated.union(*(each.systems for each in self.metrics.values())))
+
+    def trackers(self, question: str) -> list[Correlation]:
+        """A question's correlations over clips or pairs, the closest metric first."""
+        found = [c for c in self.correlations if c.question == question and c.level != "system"]
+        return sorted(found, key=lambda correlation: -correlation.strength)
+
+
+def analyse(
+    results: Results, *, simulated: bool = False, pseudonyms: Mapping[str, str] | None = None
+) -> Analysis:
+    listeners = choose_listeners(results, simulated=simulated, pseudonyms=pseudonyms)
+    rated = listeners.by_question(results.questions.values())
+    metrics = analyse_metrics(results)
+    correlations: list[Correlation] = []
+    rivals: list[Rivalry] = []
+    for each in rated:
+        matches = [found for metric in metrics.values() if (found := match(each, metric))]
+        correlations += [correlation for found in matches for correlation in correlate(found)]
+        rivals += rivalries(matches)
+    return Analysis(
+        results,
+        listeners,
+        {each.question.name: analyse_question(each) for each in rated},
+        metrics,
+        tuple(correlations),
+        tuple(rivals),
+        benchmark(results.items, rated, metrics.values()),
+    )

@@ -1,0 +1,140 @@
+"""The benchmark view: every system on every measure, overall and on parts of the items."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from math import fsum
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from annotation.model import Item
+from annotation.report.analysis.facets import facets, length_bins
+from annotation.report.analysis.listeners import Rated
+from annotation.report.analysis.metrics import MetricAnalysis, error_rate_kind
+from annotation.stats.values import sums_by
+
+
+class Measure(NamedTuple):
+    """A column of the leaderboard."""
+
+    source: Literal["question", "metric"]
+    name: str
+    higher_is_better: bool = True
+    error_rate: str | None = None
+    """`wer` or `cer`, which are never averaged together."""
+
+
+class Mean(NamedTuple):
+    value: float
+    n: int
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    items: frozenset[str]
+    means: Mapping[Measure, Mapping[str, Mean]]
+    """By measure and system, where there is a value."""
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    def ranks(self, measure: Measure) -> dict[str, float]:
+        """From 1 for the best; tied systems share the better rank."""
+        means = self.means.get(measure, {})
+        sign = -1 if measure.higher_is_better else 1
+        ranks = stats.rankdata([sign * mean.value for mean in means.values()], "min")
+        return dict(zip(means, ranks.tolist(), strict=True))
+
+    def leaders(self, measure: Measure) -> set[str]:
+        """Empty if all are level."""
+        ranks = self.ranks(measure)
+        first = {system for system, rank in ranks.items() if rank == 1}
+        return first if len(first) < len(ranks) else set()
+
+    def ranking(self) -> list[str]:
+        """The systems by their mean rank on the measures that they have."""
+        places = defaultdict(list)
+        for ranks in map(self.ranks, self.means):
+            for system, rank in ranks.items():
+                places[system].append((rank - 0.5) / len(ranks))
+        return sorted(places, key=lambda system: (fmean(places[system]), system))
+
+
+@dataclass(frozen=True, slots=True)
+class Benchmark:
+    overall: Board
+    splits: Mapping[str, Mapping[str, Board]]
+    """By facet and value, as `language` and `zh`."""
+    by_length: Mapping[float, Board]
+    """By the mean length of the scripts in a bin."""
+
+
+class _Total(NamedTuple):
+    measure: Measure
+    system: str
+    total: float
+    n: int
+
+
+def benchmark(
+    items: Mapping[str, Item], rated: Iterable[Rated], metrics: Iterable[MetricAnalysis]
+) -> Benchmark:
+    totals = defaultdict(list)
+    measures: dict[Measure, None] = {}
+    for item, total in (*_of_questions(rated), *_of_metrics(metrics)):
+        totals[item].append(total)
+        measures[total.measure] = None
+
+    def board(ids: Set[str]) -> Board:
+        return _board(
+            frozenset(ids), list(measures), (each for item in ids for each in totals[item])
+        )
+
+    used = [item for item in items.values() if item.id in totals]
+    return Benchmark(
+        board(totals.keys()),
+        {
+            name: {value: board(ids) for value, ids in facet.items()}
+            for name, facet in facets(used).items()
+        },
+        {length: board(ids) for length, ids in length_bins(used).items()},
+    )
+
+
+def _of_questions(questions: Iterable[Rated]) -> Iterator[tuple[str, _Total]]:
+    for rated in questions:
+        measure, panel = Measure("question", rated.question.name), rated.panel
+        sums, counts = sums_by(panel.unit, panel.value).tolist(), np.bincount(panel.unit).tolist()
+        for unit, total, count in zip(rated.units, sums, counts, strict=True):
+            yield unit.item, _Total(measure, unit.system, total, count)
+
+
+def _of_metrics(metrics: Iterable[MetricAnalysis]) -> Iterator[tuple[str, _Total]]:
+    for metric in metrics:
+        for unit, score in metric.scores.items():
+            if score.value is not None:
+                measure = Measure("metric", metric.name, metric.sign > 0, error_rate_kind(score))
+                yield unit.item, _Total(measure, unit.system, score.value, 1)
+
+
+def _board(items: frozenset[str], measures: Sequence[Measure], totals: Iterable[_Total]) -> Board:
+    cells: dict[Measure, dict[str, list[_Total]]] = {each: defaultdict(list) for each in measures}
+    for total in totals:
+        cells[total.measure][total.system].append(total)
+
+    def mean(parts: Sequence[_Total]) -> Mean:
+        n = sum(part.n for part in parts)
+        return Mean(fsum(part.total for part in parts) / n, n)
+
+    return Board(
+        items,
+        {
+            measure: {system: mean(systems[system]) for system in sorted(systems)}
+            for measure, systems in cells.items()
+            if systems
+        },
+    )

@@ -1,0 +1,1 @@
+"""Drawings on a matplotlib figure. They know nothing of files or of the page."""

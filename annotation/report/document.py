@@ -1,0 +1,119 @@
+"""What a report is laid out from. All text here is plain; each format escapes it its own way."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Literal
+
+from matplotlib.figure import Figure
+
+from annotation.stats.values import Interval, Undefined
+
+Cell = str | int | float | Interval | Undefined | None
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    key: str
+    """Its name in CSV and xlsx, where an interval makes two, ending `_low` and `_high`."""
+    heading: str | None
+    """None for a column that only those files have."""
+    kind: Literal["text", "count", "number", "interval", "p"] = "number"
+    digits: int = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Whiskers:
+    """On the page, each row's value and interval are also drawn beside them."""
+
+    value_key: str
+    interval_key: str
+    axis: Interval
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    name: str
+    """For its files. It may hold users' words: it is made safe and unique on writing."""
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    best: Set[tuple[int, int]] = frozenset()
+    """Cells to set in bold, by row and column."""
+    most_shown: int = 200
+    """On the page. The files have every row."""
+    whiskers: Whiskers | None = None
+    runs: int = 0
+    """How many of the first columns hold values that run over several rows, printed only once."""
+
+    def continues_run(self, row: int) -> bool:
+        return (
+            row > 0
+            and self.runs > 0
+            and self.rows[row][: self.runs] == self.rows[row - 1][: self.runs]
+        )
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Chart:
+    name: str
+    title: str
+    size_in: tuple[float, float]
+    draw: Callable[[Figure], None]
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    aside: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Prose to paste into a paper. It is written as a text file too."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    blocks: Sequence["Block"]
+    style: Literal["beside", "folded", "linked"]
+    """Side by side where they fit; under a title to click; or only as links to their files."""
+    title: str = ""
+    open: bool = False
+
+
+Block = str | Heading | Passage | Table | Chart | Group
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    name: str
+    simulated: bool
+    facts: Sequence[tuple[int, str]]
+    """Counts, each with its noun."""
+    findings: Mapping[str, Sequence[str]]
+    """Sentences under their topics."""
+    warnings: Sequence[str]
+    sections: Sequence[Section]
+
+    def marked(self, title: str) -> str:
+        return f"{title} (simulated raters)" if self.simulated else title
+
+    def leaves(self) -> Iterator[Block]:
+        for section in self.sections:
+            yield from leaves(section.blocks)
+
+
+def leaves(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from leaves(block.blocks) if isinstance(block, Group) else [block]

@@ -1,0 +1,87 @@
+"""Tables for a paper, with booktabs' rules."""
+
+import re
+from collections.abc import Mapping
+
+from annotation.report.document import Document, Table
+from annotation.report.wording import LONGEST_UNWRAPPED, printed_row, why_undefined
+
+_MOST_ROWS_A_PAGE = 40
+_ESCAPES = str.maketrans(
+    {each: f"\\{each}" for each in "#$%&_{}"}
+    # After a line's end, these two would be read as its arguments.
+    | {"[": "{[}", "*": "{*}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    | {"−": "$-$", "–": "--", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
+    | {chr(code): " " for code in (*range(32), 127)}
+)
+
+
+def escaped(text: str) -> str:
+    # Two hyphens in a name must not become a dash.
+    return "{}".join(part.translate(_ESCAPES) for part in re.split("(?<=-)(?=-)", text))
+
+
+def latex_table(table: Table, stem: str, document: Document) -> str:
+    """A float; or a longtable, which needs the package of that name, if it would pass a page."""
+    shown = [(index, column) for index, column in enumerate(table.columns) if column.heading]
+
+    def line(cells: list[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    def body_line(row: int) -> str:
+        cells = [
+            rf"\textbf{{{escaped(text)}}}" if best else escaped(text)
+            for _, text, best in printed_row(table, row)
+        ]
+        opens_run = row and table.runs and not table.continues_run(row)
+        return (r"\addlinespace " if opens_run else "") + line(cells)
+
+    def alignment(index: int) -> str:
+        if table.columns[index].kind != "text":
+            return "r"
+        long = any(len(str(row[index])) > LONGEST_UNWRAPPED for row in table.rows)
+        return r"p{0.35\linewidth}" if long else "l"
+
+    layout = "".join(alignment(index) for index, _ in shown)
+    notes = (
+        f"{document.marked(table.title)}.",
+        table.note,
+        why_undefined(table.columns, table.rows),
+    )
+    caption = rf"\caption{{{escaped(' '.join(filter(None, notes)))}}}\label{{tab:{stem}}}"
+    head = [r"\toprule", line([escaped(column.heading or "") for _, column in shown]), r"\midrule"]
+    body = list(map(body_line, range(len(table.rows))))
+    if len(body) > _MOST_ROWS_A_PAGE:
+        lines = [
+            *(rf"\begin{{longtable}}{{{layout}}}", line([caption])),
+            *(*head, r"\endfirsthead", *head, r"\endhead", *body),
+            *(r"\bottomrule", r"\end{longtable}"),
+        ]
+    else:
+        lines = [
+            *(r"\begin{table}[htbp]", r"\centering\small", caption),
+            *(rf"\begin{{tabular}}{{{layout}}}", *head, *body),
+            *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def latex_document(tables: Mapping[Table, str], document: Document) -> str:
+    """All tables in a document that compiles by itself: with XeLaTeX, if there is Chinese."""
+    words = "".join(
+        str(each) for table in tables for row in ([table.title], *table.rows) for each in row
+    )
+    chinese = any("\u2e80" <= each <= "\u9fff" for each in set(words))
+    lines = [
+        f"% The tables of {escaped(document.marked(document.name))}.",
+        r"\documentclass{article}",
+        r"\usepackage[a4paper,landscape,margin=12mm]{geometry}",
+        r"\usepackage{booktabs,longtable}",
+        *([r"\usepackage{xeCJK} % Compile with xelatex."] if chinese else []),
+        r"\begin{document}",
+        *(rf"\input{{tables/{stem}.tex}}\clearpage" for stem in tables.values()),
+        r"\end{document}",
+    ]
+    return "\n".join(lines) + "\n"

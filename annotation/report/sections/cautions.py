@@ -1,0 +1,47 @@
+"""What a reader must know before trusting the figures."""
+
+from collections.abc import Iterator
+
+from annotation.phrases import counted, listed
+from annotation.report.analysis import Analysis
+from annotation.report.wording import joined
+
+_FEW_ITEMS = 10
+
+
+def cautions(analysis: Analysis) -> Iterator[str]:
+    listeners, results = analysis.listeners, analysis.results
+    if listeners.simulated:
+        yield "The ratings are simulated: they say nothing about how these systems sound to people."
+    if listeners.n_left_out:
+        whose = "people" if listeners.simulated else "simulated raters"
+        yield (
+            f"Left out: {counted(listeners.n_left_out, 'rating')} by {whose}. "
+            "People and simulated raters are never pooled."
+        )
+    if replaced := [f"{c.system}/{c.item}" for c in results.clips if c.replaced_after_rating]:
+        yield (
+            f"The audio of {counted(len(replaced), 'clip')} was replaced after rating, so ratings "
+            f"and scores may be of different sound: {listed(replaced)}."
+        )
+    if analysis.questions and (
+        unanswered := [name for name in results.questions if name not in analysis.questions]
+    ):
+        yield f"There are no ratings yet for {joined(unanswered)}."
+    uneven = [name for name, result in analysis.questions.items() if not result.same_items]
+    uneven += [f"the metric {name}" for name, m in analysis.metrics.items() if not m.same_items]
+    if uneven:
+        yield (
+            f"On {joined(uneven)}, the systems' means rest on different items, "
+            "so a gap between two means may come from the items."
+        )
+    for metric in analysis.metrics.values():
+        if failed := sum(count for (_, failed), count in metric.reasons.items() if failed):
+            unit = "pair" if metric.pairwise else "clip"
+            yield f"{metric.name} failed on {counted(failed, unit)}, which its figures leave out."
+    items = [c.match.resampled.n_items for c in analysis.correlations]
+    if items and min(items) < _FEW_ITEMS:
+        yield (
+            f"Some correlations rest on only {counted(min(items), 'item')}, "
+            "so their intervals are rough."
+        )

@@ -1,0 +1,133 @@
+"""A paragraph for the paper, filled in from the study. Brackets mark what only the lead knows."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import median
+
+from annotation.phrases import counted
+from annotation.report.analysis import Analysis
+from annotation.report.analysis.metrics import MetricAnalysis
+from annotation.report.analysis.questions import QuestionAnalysis
+from annotation.report.document import Block, Passage
+from annotation.report.wording import joined, number
+from annotation.stats.bootstrap import DRAWS
+from annotation.stats.comparisons import FEWEST_ITEMS
+
+_LANGUAGES = {"en": "English", "zh": "Chinese"}
+
+
+def blocks(analysis: Analysis) -> Iterator[Block]:
+    if analysis.systems:
+        parts = (_material, _listening, _statistics, _automatic)
+        yield Passage(
+            "methods", " ".join(sentence for part in parts for sentence in part(analysis))
+        )
+
+
+def _material(analysis: Analysis) -> Iterator[str]:
+    results, used = analysis.results, analysis.benchmark.overall.items
+    languages = Counter(results.items[item].language for item in sorted(used))
+    spoken = [f"{n:,} in {_LANGUAGES.get(code, code)}" for code, n in languages.items() if code]
+    yield (
+        f"We evaluated {counted(len(analysis.systems), 'system')} on {counted(len(used), 'item')}"
+        + (f" ({joined(spoken)})." if spoken else ".")
+    )
+    lengths = [c.recording.duration_s for c in results.clips if c.recording and c.item in used]
+    if lengths:
+        low, middle, high = (number(pick(lengths), 1) for pick in (min, median, max))
+        yield f"Clips lasted {low} to {high} s (median {middle} s)."
+
+
+def _listening(analysis: Analysis) -> Iterator[str]:
+    listeners, settings = analysis.listeners, analysis.results.settings
+    if not listeners.ratings:
+        return
+    raters, ratings = len(listeners.raters), counted(len(listeners.ratings), "rating")
+    if listeners.simulated:
+        yield f"No person listened: {counted(raters, 'simulated rater')} gave {ratings}."
+    else:
+        yield f"{counted(raters, 'rater')} [their languages and expertise] gave {ratings}."
+        yield "[How any imported ratings were collected.]"
+        if settings.target_lufs is not None:
+            level = settings.target_lufs
+            levelled = (
+                ""
+                if level is None
+                else f", each set by one gain to {number(level, 1)} LUFS (ITU-R BS.1770)"
+            )
+            yield (
+                f"Raters heard the clips blind and in shuffled order{levelled}, and could answer "
+                f"after hearing {settings.heard_enough:.0%} of each."
+            )
+    yield from map(_question, analysis.questions.values())
+    yield "No rater was excluded from the analysis."
+
+
+def _question(result: QuestionAnalysis) -> str:
+    question, counts = result.question, result.raters_per_unit
+    low, high, step = (
+        f"{value:g}".replace("-", "−")
+        for value in (question.scale.low, question.scale.high, question.scale.step)
+    )
+    labels = [
+        f"{value:g} = {words.en}".replace("-", "−", value < 0)
+        for value, words in sorted(question.labels.items())
+    ]
+    unit = "pair" if question.paired else "clip"
+    each = (
+        f"{counts[0]} to {counts[-1]} raters"
+        if counts[0] < counts[-1]
+        else counted(counts[0], "rater")
+    )
+    wording = f"“{question.wording.en}”" if question.wording.en else "[the wording and labels]"
+    return (
+        f"For {question.name}, they answered {wording} from {low} to {high} in steps "
+        f"of {step}{f' ({joined(labels, len(labels))})' if labels else ''}, "
+        f"on {counted(len(counts), unit)} with {each} each."
+    )
+
+
+def _statistics(analysis: Analysis) -> Iterator[str]:
+    questions = analysis.questions.values()
+    if any(each.n_repeats for each in questions):
+        yield "A rater's repeated answers were averaged."
+    if len(analysis.listeners.raters) < 2:
+        return
+    yield (
+        "We give 95% intervals from a cluster-robust variance, clustered by rater and by item and "
+        "never below either one-way variance, with t on the smaller number of clusters less one."
+    )
+    if any(pair.tested for each in questions for pair in each.pairs):
+        single = any(not each.question.paired for each in questions)
+        yield (
+            "Systems were compared with the same variance"
+            + f", on the items that both have ({FEWEST_ITEMS} at least)," * single
+            + " at a two-sided level of 0.05 with Holm's correction over each question's pairs."
+        )
+    if any(each.question.paired for each in questions):
+        yield "Bradley–Terry strengths count a tie as half a win for each side."
+    alphas = [
+        f"{number(alpha)} for {each.question.name}"
+        for each in questions
+        if isinstance(alpha := each.agreement.alpha_interval, float)
+    ]
+    if alphas:
+        yield f"Krippendorff's interval alpha was {joined(alphas, len(alphas))}."
+
+
+def _automatic(analysis: Analysis) -> Iterator[str]:
+    if metrics := list(map(_metric, analysis.metrics.values())):
+        yield f"Automatic scores were {joined(metrics, len(metrics))}."
+    if analysis.correlations:
+        yield (
+            "Their correlations with the raters' means have expanded percentile intervals "
+            f"from {DRAWS:,} bootstrap draws of items."
+        )
+
+
+def _metric(metric: MetricAnalysis) -> str:
+    variant = metric.variant
+    details = [variant.model, *(f"{key} {value}" for key, value in variant.settings.items())]
+    if variant.scale:
+        details.append(f"a predicted rating from {variant.scale}")
+    return f"{metric.name} ({'; '.join(details)})"

@@ -1,0 +1,87 @@
+"""Means with intervals that allow for raters and items both being samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from annotation.stats.panel import Panel
+from annotation.stats.values import (
+    NO_VARIANCE,
+    ONE_RATER,
+    Bounds,
+    Codes,
+    Floats,
+    Interval,
+    Undefined,
+    combined,
+    sums_by,
+    varies,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    value: float
+    standard_error: float
+    degrees: int
+
+    def margin(self, alpha: float) -> float:
+        return float(special.stdtrit(self.degrees, 1 - alpha / 2)) * self.standard_error
+
+    @property
+    def ci95(self) -> Interval:
+        margin = self.margin(0.05)
+        return Interval(self.value - margin, self.value + margin)
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against zero."""
+        return 2 * float(special.stdtr(self.degrees, -abs(self.value) / self.standard_error))
+
+
+def ci95(estimate: Estimate | Undefined) -> Bounds:
+    return estimate if isinstance(estimate, Undefined) else estimate.ci95
+
+
+def clustered(value: float, share: Floats, rater: Codes, item: Codes) -> Estimate | Undefined:
+    """`share` is each rating's part in the estimate's error: its residual times its weight.
+
+    The variance is Cameron, Gelbach and Miller's two-way one, never below either one-way variance,
+    with t on the smaller count of clusters less one.
+    """
+    raters, items = (int(np.count_nonzero(np.bincount(code))) for code in (rater, item))
+    if raters < 2:
+        return ONE_RATER
+    if items < 2:
+        return Undefined("only one item")
+
+    def variance(cluster: Codes, count: int) -> float:
+        return float(np.square(sums_by(cluster, share)).sum()) * count / (count - 1)
+
+    cell = combined(rater, item)
+    by_rater, by_item = variance(rater, raters), variance(item, items)
+    two_way = by_rater + by_item - variance(cell, int(cell.max()) + 1)
+    standard_error = max(two_way, by_rater, by_item) ** 0.5
+    if standard_error < 1e-10:
+        return NO_VARIANCE
+    return Estimate(value, standard_error, min(raters, items) - 1)
+
+
+def shares(values: Floats) -> Floats:
+    """Each value's part in the error of their mean."""
+    return (values - float(values.mean())) / len(values)
+
+
+def clustered_mean(panel: Panel) -> Estimate | Undefined:
+    return clustered(float(panel.value.mean()), shares(panel.value), panel.rater, panel.item)
+
+
+def naive_ci95(values: Floats) -> Bounds:
+    """The usual t interval, which takes the values to be independent."""
+    if len(values) < 2:
+        return Undefined("only one value")
+    if not varies(values):
+        return NO_VARIANCE
+    standard_error = float(values.std(ddof=1)) / len(values) ** 0.5
+    return Estimate(float(values.mean()), standard_error, len(values) - 1).ci95

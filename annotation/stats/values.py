@@ -1,0 +1,63 @@
+"""What the statistics take and return. A figure that has no value says why; none is ever NaN."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+"""Small non-negative integers that stand for raters, items or systems."""
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Undefined:
+    reason: str
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+Value = float | Undefined
+Bounds = Interval | Undefined
+
+ONE_RATER = Undefined("only one rater")
+NO_VARIANCE = Undefined("the values do not vary")
+
+
+def varies(values: Floats) -> bool:
+    """By more than the rounding error of a mean."""
+    return bool(np.ptp(values) > 1e-12 * np.abs(values).max())
+
+
+def combined(*codes: Codes) -> Codes:
+    """Number the combinations that occur from 0, in sorted order."""
+    key = np.zeros(len(codes[0]), np.intp)
+    for each in codes:
+        key = key * (each.max(initial=0) + 1) + each
+    return np.unique(key, return_inverse=True)[1]
+
+
+def rows_by(code: Codes) -> dict[int, Codes]:
+    """The positions at which each code occurs."""
+    order = np.argsort(code, kind="stable")
+    found, starts = np.unique(code[order], return_index=True)
+    return dict(zip(found.tolist(), np.split(order, starts)[1:], strict=True))
+
+
+def sums_by(code: Codes, values: Floats) -> Floats:
+    return np.bincount(code, values).astype(np.float64, copy=False)
+
+
+def means_by(code: Codes, values: Floats) -> Floats:
+    """For codes that run from 0 without a gap."""
+    return sums_by(code, values) / np.bincount(code)
+
+
+def settled(means: Floats) -> Floats:
+    """Equal means of ratings must tie in a ranking, in whichever order they were summed."""
+    return np.round(means, 11)

@@ -1,0 +1,20 @@
+"""From a study to its report's files."""
+
+from pathlib import Path
+
+from annotation.pseudonyms import pseudonyms
+from annotation.report.analysis import analyse
+from annotation.report.formats import write_files
+from annotation.report.sections import lay_out
+from annotation.store import Study
+
+
+def write_report(
+    study: Path, out: Path, *, simulated: bool = False, anonymise: bool = False
+) -> Path:
+    """Write the report into the folder `out`, and return its page."""
+    with Study.open(study) as opened:
+        results, secret = opened.results(), opened.id
+    names = pseudonyms({rating.rater for rating in results.ratings}, secret) if anonymise else None
+    analysis = analyse(results, simulated=simulated, pseudonyms=names)
+    return write_files(analysis, lay_out(analysis), out)
