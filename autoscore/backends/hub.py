@@ -1,0 +1,59 @@
+"""Finding a model's files: in a folder, among earlier downloads, or on Hugging Face."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from autoscore.metric import ScoringError
+
+
+def snapshot(source: str | Path, model_dir: Path | None, *choices: Sequence[str]) -> Path:
+    """The model's folder. What was downloaded before is used without asking the network.
+
+    Each choice lists file patterns, of which the first names the weights. The first choice
+    whose weights the repository has is taken, since many hold the same ones in several formats.
+    """
+    if isinstance(source, Path):
+        return source
+    from huggingface_hub import snapshot_download
+
+    def download(patterns: Sequence[str], *, offline: bool) -> Path | None:
+        folder = snapshot_download(
+            source, allow_patterns=list(patterns), cache_dir=model_dir, local_files_only=offline
+        )
+        return Path(folder) if any(Path(folder).glob(patterns[0])) else None
+
+    for patterns in choices:
+        with suppress(FileNotFoundError):
+            if folder := download(patterns, offline=True):
+                return folder
+    with downloading(source):
+        for patterns in choices:
+            if folder := download(patterns, offline=False):
+                return folder
+        raise FileNotFoundError("it has no weights in a known format")
+
+
+def transformers_snapshot(source: str | Path, model_dir: Path | None) -> Path:
+    formats = "model.safetensors", "model-0*.safetensors", "pytorch_model.bin"
+    return snapshot(source, model_dir, *([weights, "*.json", "*.txt"] for weights in formats))
+
+
+@contextmanager
+def downloading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:120] or type(error).__name__
+        raise ScoringError(
+            f"{name} is not on this machine and could not be downloaded ({cause}). Where there "
+            "is a network, run `swanlab-gui fetch --model-dir DIR` with the same --profile and "
+            "--model; then bring DIR here and score with --model-dir DIR."
+        ) from error
+
+
+def weights_in(folder: Path) -> Path:
+    found = [*folder.glob("*.pt"), *folder.glob("*.pth")]
+    if len(found) != 1:
+        raise ScoringError(f"{folder} must hold one .pt or .pth file, and it has {len(found)}.")
+    return found[0]

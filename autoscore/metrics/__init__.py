@@ -1,0 +1,1 @@
+"""The built-in metrics. Each module's `metric(options)` makes one, and loads no model."""

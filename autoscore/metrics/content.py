@@ -1,0 +1,84 @@
+"""`content`: whether the clip says what its script says."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from autoscore.backends import Backends
+from autoscore.metric import Metric, Result, Span, Window
+from autoscore.models import Model, Options
+from autoscore.sound import Sound
+
+if TYPE_CHECKING:
+    from autoscore.alignment import AlignedWord
+
+_WINDOW_S = 3.0
+_CONTEXT_S = 0.5
+
+
+def metric(options: Options) -> Metric:
+    model = options.model("asr")
+    return Metric(
+        "content",
+        model.name,
+        partial(score, model=model),
+        higher_is_better=False,
+        inputs=("audio", "script", "language"),
+    )
+
+
+def score(sounds: Sequence[Sound], backends: Backends, *, model: Model) -> list[Result]:
+    """Edits between the normalised script and transcript, over the script's length.
+
+    The unit is the character for Chinese and the word for English. Silence scores 1, and added
+    words can take the rate above 1. The worst moment is the longest run of errors.
+    """
+    # Late, since their libraries come with the `score` extra and are slow to import.
+    from autoscore.alignment import align, written_words
+    from autoscore.text import language_of, unit_of
+    from autoscore.transcript import transcribe
+
+    results = dict.fromkeys(sounds, Result(reason="there is no script to compare with"))
+    scripted = [sound for sound in sounds if written_words(sound.clip)]
+    for sound, transcript in zip(scripted, transcribe(scripted, model, backends), strict=True):
+        words = align(sound.clip, transcript)
+        edits, length = _edits_and_length(words)
+        kinds = Counter(word.kind for word in words)
+        results[sound] = Result(
+            edits / length,
+            windows=_windows(words, sound.duration_s),
+            worst=_longest_error(words, sound.duration_s),
+            details={"edits": edits, "length": length, "unit": unit_of(language_of(sound.clip))}
+            | {f"{kind}s": count for kind, count in kinds.items() if kind != "correct"},
+            evidence={
+                "transcript": " ".join("".join(word.text for word in transcript).split()),
+                "words": words,
+            },
+        )
+    return list(results.values())
+
+
+def _edits_and_length(words: Sequence["AlignedWord"]) -> tuple[int, int]:
+    return sum(word.kind != "correct" for word in words), sum(bool(word.script) for word in words)
+
+
+def _windows(words: Sequence["AlignedWord"], duration_s: float) -> list[Window]:
+    """The share of errors among the words of each 3 s, omitted and added ones included."""
+    wrong = defaultdict(list)
+    for word in words:
+        start_s = min(word.start_s, duration_s - 1e-6) // _WINDOW_S * _WINDOW_S
+        wrong[start_s].append(word.kind != "correct")
+    return [
+        Window(start_s, min(start_s + _WINDOW_S, duration_s), sum(each) / len(each))
+        for start_s, each in sorted(wrong.items())
+    ]
+
+
+def _longest_error(words: Sequence["AlignedWord"], duration_s: float) -> Span | None:
+    runs = [list(run) for right, run in groupby(words, lambda w: w.kind == "correct") if not right]
+    if not runs:
+        return None
+    run = max(runs, key=len)
+    return Span(max(0, run[0].start_s - _CONTEXT_S), min(duration_s, run[-1].end_s + _CONTEXT_S))

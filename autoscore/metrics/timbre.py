@@ -1,0 +1,176 @@
+"""`timbre`: whether each voice stays the same."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from autoscore.audio import Samples
+from autoscore.backends import Backends, SpeakerModel
+from autoscore.metric import Metric, Result, Span, Window
+from autoscore.models import Model, Options
+from autoscore.sound import (
+    RATE_HZ,
+    Sound,
+    Values,
+    joined_part,
+    too_few_windows,
+    total_s,
+    whole_windows,
+)
+from autoscore.speakers import SpokenTurn, aligned_turns, read_rttm, spans_by_speaker
+
+# Two speakers share a voice if their windows are hardly farther apart than each one's own.
+_BARELY_FARTHER = 1.4
+
+
+class _Voice(NamedTuple):
+    spans: list[Span]
+    embeddings: Values
+
+
+def metric(options: Options) -> Metric:
+    model = options.model("speaker")
+    aligners = options.model("aligner"), options.model("aligner-zh")
+    return Metric(
+        "timbre",
+        model.name,
+        partial(score, model=model, aligners=aligners, **options.windowing),
+        {**options.windowing, "aligner": aligners[0].name, "aligner_zh": aligners[1].name},
+        inputs=("audio", "script", "language"),
+    )
+
+
+def score(
+    sounds: Sequence[Sound],
+    backends: Backends,
+    *,
+    model: Model,
+    aligners: tuple[Model, Model],
+    window_s: float,
+    stride_s: float,
+) -> list[Result]:
+    """The mean cosine between the speaker embeddings of all pairs of distinct windows.
+
+    In a dialogue each speaker's audio is joined and scored, and the value is their plain mean.
+    A window without any speech is left out. A dialogue in one voice gets no value.
+    """
+    encoder: SpeakerModel = backends[model]
+    turns = _turns(sounds, backends, aligners)
+    windows = {sound: _windows(sound, turns.get(sound), window_s, stride_s) for sound in sounds}
+    cuts = [
+        _cut(sound, pieces, window_s)
+        for sound in sounds
+        for own in windows[sound].values()
+        for pieces in own
+    ]
+    rows = iter(encoder.embed(cuts))
+    results = []
+    for sound in sounds:
+        voices = {
+            # A window across two turns is shown on the one that has most of it.
+            speaker: _Voice(
+                [max(pieces, key=lambda piece: total_s([piece])) for pieces in own],
+                np.array([next(rows) for _ in own]),
+            )
+            for speaker, own in windows[sound].items()
+        }
+        results.append(_result(sound, turns.get(sound), voices, encoder.same_voice, window_s))
+    return results
+
+
+def consistency(embeddings: Values) -> float:
+    """The mean cosine over all pairs of distinct unit rows, without forming the pairs."""
+    count, total = len(embeddings), embeddings.sum(axis=0)
+    return float((total @ total - np.square(embeddings).sum()) / (count * (count - 1)))
+
+
+def likeness_to_earlier(embeddings: Values) -> Values:
+    """Each row's mean cosine with those before it. The first is given the second's.
+
+    Against all the others, both sides of a change halfway would look equally bad.
+    """
+    sums = (embeddings[1:] * embeddings.cumsum(axis=0)[:-1]).sum(axis=1)
+    means = sums / np.arange(1, len(embeddings))
+    return np.concatenate([means[:1], means])
+
+
+def _turns(
+    sounds: Sequence[Sound], backends: Backends, aligners: tuple[Model, Model]
+) -> dict[Sound, list[SpokenTurn]]:
+    """For the dialogues among the sounds."""
+    # Late, since their libraries come with the `score` extra and are slow to import.
+    from autoscore.alignment import align, written_words
+    from autoscore.text import language_of
+    from autoscore.transcript import transcribe
+
+    turns = {sound: read_rttm(sound.clip.rttm) for sound in sounds if sound.clip.rttm}
+    scripted = [s for s in sounds if s not in turns and _is_dialogue(s) and written_words(s.clip)]
+    for chinese, aligner in enumerate(aligners):
+        group = [sound for sound in scripted if (language_of(sound.clip) == "zh") == chinese]
+        for sound, transcript in zip(group, transcribe(group, aligner, backends), strict=True):
+            turns[sound] = aligned_turns(sound, align(sound.clip, transcript))
+    return turns
+
+
+def _is_dialogue(sound: Sound) -> bool:
+    return len({turn.speaker for turn in sound.clip.turns}) > 1
+
+
+def _windows(
+    sound: Sound, turns: Sequence[SpokenTurn] | None, window_s: float, stride_s: float
+) -> dict[str, list[list[Span]]]:
+    """By speaker, the pieces of the clip that make up each window."""
+    whole = {"": [Span(0.0, sound.duration_s)]}
+    windows = {}
+    for speaker, spans in (spans_by_speaker(turns, sound.duration_s) if turns else whole).items():
+        every = [joined_part(spans, w) for w in whole_windows(total_s(spans), window_s, stride_s)]
+        if own := [pieces for pieces in every if any(map(sound.speech_in, pieces))]:
+            windows[speaker] = own
+    return windows
+
+
+def _cut(sound: Sound, pieces: Sequence[Span], window_s: float) -> Samples:
+    if len(pieces) == 1:
+        return sound.cut(pieces[0])
+    # Rounding at each joint can leave it a sample over or under.
+    return np.resize(np.concatenate(list(map(sound.cut, pieces))), round(window_s * RATE_HZ))
+
+
+def _result(
+    sound: Sound,
+    turns: Sequence[SpokenTurn] | None,
+    voices: Mapping[str, _Voice],
+    same_voice: float,
+    window_s: float,
+) -> Result:
+    evidence = {"turns": turns} if turns else {}
+    if sound.speech and _is_dialogue(sound) and len({turn.speaker for turn in turns or ()}) < 2:
+        return Result(
+            reason="the turn never changes: under two speakers' words are there", evidence=evidence
+        )
+    scored = {speaker: voice for speaker, voice in voices.items() if len(voice.spans) > 1}
+    if not scored:
+        return too_few_windows(sound, window_s)
+    each = {speaker: consistency(voice.embeddings) for speaker, voice in scored.items()}
+    value = float(np.mean(list(each.values())))
+    windows, falls = [], []
+    for spans, embeddings in scored.values():
+        likeness = likeness_to_earlier(embeddings)
+        windows += [Window(*span, v) for span, v in zip(spans, likeness.tolist(), strict=True)]
+        # Against the last but one as well, since a window across a change is half of each voice.
+        before = np.pad(likeness, (2, 0), "edge")
+        falls += (np.maximum(before[:-2], before[1:-1]) - likeness).tolist()
+    worst = windows[np.argmax(falls)].span
+    if len(voices) > 1:
+        means = [voice.embeddings.mean(axis=0) for voice in voices.values()]
+        across = float(min(a @ b for a, b in combinations(means, 2)))
+        details = {"speakers": each, "across_speakers": across}
+        if across >= same_voice and 1 - across < _BARELY_FARTHER * (1 - value):
+            reason = "the voice never changes: all the speakers sound like one person"
+            return Result(None, reason, False, sorted(windows), None, details, evidence)
+    else:
+        details = {}
+    return Result(value, windows=sorted(windows), worst=worst, details=details, evidence=evidence)

@@ -1,0 +1,128 @@
+"""Which model plays which role, and the settings that metrics are made with."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autoscore.metric import ScoringError
+
+
+@dataclass(frozen=True)
+class Model:
+    engine: str
+    """The adapter that runs it: a module of `autoscore.backends`."""
+    source: str | Path
+    """A published model's name, or a folder."""
+
+    @cached_property
+    def name(self) -> str:
+        """Its identity. A folder is known by its content, which may change under the same name."""
+        if isinstance(self.source, str):
+            return f"{self.source} ({self.engine})"
+        digest = hashlib.sha256()
+        for path in sorted(self.source.rglob("*")):
+            parts = path.relative_to(self.source).parts
+            if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return f"{self.source.name} ({self.engine}, {digest.hexdigest()[:12]})"
+
+
+SILERO = Model("silero", "Silero-VAD")
+SRMR = Model("srmr", "SRMR")
+GE2E = Model("ge2e", "GE2E")
+DISTILL_MOS = Model("distillmos", "Distill-MOS")
+SQUIM = Model("squim", "SQUIM-PESQ")
+UTMOS = Model("utmos", "tarepan/SpeechMOS:v1.2.0")
+_WHISPER_BASE = Model("whisper", "openai/whisper-base")
+
+PROFILES: Mapping[str, Mapping[str, Model]] = {
+    "compact": {
+        "speaker": GE2E,
+        "fidelity": DISTILL_MOS,
+        "asr": _WHISPER_BASE,
+        "aligner": _WHISPER_BASE,
+        "aligner-zh": _WHISPER_BASE,
+    },
+    "paper": {
+        "speaker": Model("wavlm", "microsoft/wavlm-base-plus-sv"),
+        "fidelity": SQUIM,
+        "asr": Model("funasr", "FunAudioLLM/Fun-ASR-Nano-2512"),
+        "aligner": Model("whisper", "openai/whisper-large-v3"),
+        "aligner-zh": Model("funasr", "funasr/paraformer-zh"),
+        "utmos": UTMOS,
+    },
+}
+
+ENGINES: Mapping[str, tuple[str, ...]] = {
+    "speaker": ("ge2e", "wavlm"),
+    "fidelity": ("distillmos", "squim"),
+    "asr": ("whisper", "funasr"),
+    "aligner": ("whisper", "funasr"),
+    "aligner-zh": ("whisper", "funasr"),
+    "utmos": ("utmos",),
+}
+"""The engines that can play each role."""
+
+_ONLY_MODEL = {model.engine: model for model in (GE2E, DISTILL_MOS, SQUIM, UTMOS)}
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """What metrics are made with. Each takes what concerns it."""
+
+    profile: str = "compact"
+    models: Mapping[str, str] = field(default_factory=dict)
+    """Replacements by role, each `[ENGINE:]SOURCE`, where the source is a hub name or a folder."""
+    window_s: float = 3.0
+    stride_s: float = 2.0
+
+    def __post_init__(self) -> None:
+        if self.profile not in PROFILES:
+            raise ScoringError(
+                f"There is no profile {self.profile!r}, only: {', '.join(PROFILES)}."
+            )
+        for role in self.models:
+            if role not in ENGINES:
+                raise ScoringError(f"No model has the role {role!r}. Roles: {', '.join(ENGINES)}.")
+            self.model(role)
+        for name, seconds, least_s in ("window", self.window_s, 1), ("stride", self.stride_s, 0.1):
+            if not least_s <= seconds <= 60 or not math.isclose(seconds, round(seconds, 2)):
+                raise ScoringError(
+                    f"The {name} must be from {least_s} to 60 s, in steps of 0.01 s."
+                )
+
+    @property
+    def windowing(self) -> dict[str, Any]:
+        return {"window_s": float(self.window_s), "stride_s": float(self.stride_s)}
+
+    def model(self, role: str) -> Model:
+        usual = PROFILES[self.profile].get(role)
+        if role in self.models:
+            return _parse(self.models[role], usual.engine if usual else ENGINES[role][0], role)
+        if usual is None:
+            raise ScoringError(
+                f"The {self.profile} profile has no {role} model. "
+                f"Use the paper profile, or add --model {role}={ENGINES[role][0]}."
+            )
+        return usual
+
+
+def _parse(text: str, usual_engine: str, role: str) -> Model:
+    engine, _, source = text.partition(":")
+    if engine not in ENGINES[role]:
+        engine, source = usual_engine, text
+    if source and (folder := Path(source).expanduser()).is_dir():
+        return Model(engine, folder.resolve())
+    if engine in _ONLY_MODEL and not source:
+        return _ONLY_MODEL[engine]
+    if engine in _ONLY_MODEL or source.count("/") != 1 or source.startswith((".", "/", "~")):
+        raise ScoringError(
+            f"{text!r} is no folder, and no hub name that the {engine} engine can load. Write "
+            f"{role}=[ENGINE:]SOURCE, where the engine is {' or '.join(ENGINES[role])}."
+        )
+    return Model(engine, source)

@@ -1,0 +1,120 @@
+"""The unit of work, wherever it runs: some clips, decoded once and scored by each metric."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autoscore.audio import AudioError, read_mono
+from autoscore.backends import Backends
+from autoscore.metric import Clip, Metric, Result, ScoringError
+from autoscore.models import SILERO
+from autoscore.sound import RATE_HZ, Sound
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    clip: Clip
+    metrics: tuple[Metric, ...]
+    duration_s: float = 60.0
+    """Only sizes the batches, so a guess will do."""
+
+
+class Outcome(NamedTuple):
+    job: int
+    metric: str
+    result: Result
+
+
+Batch = Sequence[Job]
+Heard = Sequence[tuple[Job, Sound | Result]]
+
+
+def batches(jobs: Iterable[Job], device: str) -> Iterator[Batch]:
+    """Enough audio to keep the device busy, and little enough to lose to an interruption."""
+    most_s = 200 if device == "cpu" else 1800
+    batch: list[Job] = []
+    for job in jobs:
+        # Models pad short clips, so those cost more than their length says.
+        if batch and sum(max(each.duration_s, 10) for each in [*batch, job]) > most_s:
+            yield batch
+            batch = []
+        batch.append(job)
+    if batch:
+        yield batch
+
+
+def hear(batch: Batch, backends: Backends) -> Heard:
+    """Decode and find the speech. This needs no GPU, so it can go on beside `score`."""
+
+    def one(job: Job) -> Sound | Result:
+        try:
+            samples = read_mono(job.clip.path, RATE_HZ)
+            return Sound(job.clip, samples, backends[SILERO](samples))
+        except Exception as error:
+            return failure(error)
+
+    with ThreadPoolExecutor() as threads:
+        return list(zip(batch, threads.map(one, batch), strict=True))
+
+
+def score(heard: Heard, backends: Backends) -> Iterator[list[Outcome]]:
+    """Every job's outcomes, a metric at a time. No error gets out: each becomes a result."""
+    metrics = {metric.name: metric for job, _ in heard for metric in job.metrics}
+    for name, metric in metrics.items():
+        wanted = {job.id: each for job, each in heard if name in (m.name for m in job.metrics)}
+        sounds = [each for each in wanted.values() if isinstance(each, Sound)]
+        results = iter(_results(metric, sounds, backends) if sounds else [])
+        yield [
+            Outcome(job, name, next(results) if isinstance(each, Sound) else each)
+            for job, each in wanted.items()
+        ]
+
+
+def _results(metric: Metric, sounds: Sequence[Sound], backends: Backends) -> list[Result]:
+    try:
+        results = metric.score(sounds, backends)
+        return [_checked(result) for result, _ in zip(results, sounds, strict=True)]
+    except Exception as error:
+        if len(sounds) == 1:
+            return [failure(error)]
+    # One at a time, so that only the clip at fault fails.
+    return [result for sound in sounds for result in _results(metric, [sound], backends)]
+
+
+def _checked(result: Result) -> Result:
+    if (result.value is None) == (result.reason is None):
+        raise ScoringError("the metric must give either a value or a reason")
+    if not all(map(math.isfinite, [result.value or 0, *(each[2] for each in result.windows)])):
+        raise ScoringError("the model gave a value that is not a number")
+    json.dumps([result.value, result.worst, result.details, result.evidence], allow_nan=False)
+    return result
+
+
+def failure(error: BaseException) -> Result:
+    worded = isinstance(error, AudioError | ScoringError)
+    reason = str(error) if worded else f"{type(error).__name__}: {error}".partition("\n")[0]
+    return Result(reason=reason, failed=True)
+
+
+def in_this_process(jobs: Iterable[Job], backends: Backends) -> Iterator[list[Outcome]]:
+    for heard in heard_ahead(batches(jobs, backends.place.device), backends):
+        yield from score(heard, backends)
+
+
+def heard_ahead(coming: Iterator[Batch], backends: Backends) -> Iterator[Heard]:
+    """Each batch, decoded while the one before it is being scored."""
+
+    def hear_next() -> Heard:
+        return hear(next(coming, ()), backends)
+
+    # On the thread that will run the models, which is the one whose torch it must set right.
+    backends[SILERO]
+    with ThreadPoolExecutor(1) as thread:
+        ahead = thread.submit(hear_next)
+        while heard := ahead.result():
+            ahead = thread.submit(hear_next)
+            yield heard
