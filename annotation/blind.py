@@ -1,9 +1,11 @@
-"""All that a rater's machine may know. Nothing here names a system or tells a trial's role."""
+"""All that a rater's machine may know. Nothing here names a system, or tells gold from test."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple, Protocol
 
+from annotation.errors import UserError
 from annotation.questions import Question
 from annotation.script import Turn
 
@@ -12,6 +14,7 @@ from annotation.script import Turn
 class Rules:
     heard_enough: float
     show_waveform: bool
+    instructions: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,9 @@ class BlindTrial:
     questions: tuple[Question, ...]
     turns: tuple[Turn, ...] = ()
     scenario: str = ""
+    practice: bool = False
+    checklist: str = ""
+    """What a good answer to a spoken query would cover."""
 
     @property
     def duration_s(self) -> float:
@@ -41,6 +47,26 @@ class AnswerKey(NamedTuple):
 
     sitting: str
     sequence: int
+
+
+class Fault(StrEnum):
+    VOICE_CHANGE = "voice change"
+    ROOM_CHANGE = "room change"
+    WRONG_WORDS = "wrong words"
+    ODD_PAUSE = "odd pause"
+    ARTEFACT = "artefact"
+    FLAT_DELIVERY = "flat delivery"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A moment at which the rater heard a fault."""
+
+    side: int
+    """As shown: 0 for A or the only clip, 1 for B."""
+    at_s: float
+    kind: Fault
+    note: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +83,14 @@ class Answer:
     """Why the rater could not judge."""
     device: str = ""
     dropouts: int = 0
+    marks: tuple[Mark, ...] = ()
+
+
+class AnsweredElsewhereError(UserError):
+    """The same rater has a second window open, and has answered this trial in it."""
+
+    def __init__(self) -> None:
+        super().__init__("This trial was answered in another window meanwhile.")
 
 
 class Booklet(Protocol):

@@ -197,3 +197,5 @@ class Results:
     scores: tuple[Score, ...]
     """Those that still stand for the present audio and texts."""
     raters: tuple[Rater, ...] = ()
+    imported_raters: frozenset[str] = frozenset()
+    """Those with ratings that were given elsewhere, under conditions that the study cannot know."""

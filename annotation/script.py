@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass
 
-# A label is short and holds no sentence punctuation. Digits on both sides of the colon are a time.
-_LABELLED = re.compile(
-    r"([^:：.,!?;。，！？；\"“”]{1,32}?|\w{1,4}\. \w+)\s*(?!(?<=\d):\d\d)[:：]\s*(.*)"
-)
-_NUMBERED_SPEAKER = re.compile(r"(speaker|spk|s|说话人)[ _]?\d+", re.IGNORECASE)
+_NUMBERED_SPEAKER = re.compile(r"(?:speaker|spk|说话人)[ _]?\d+", re.IGNORECASE)
+# Any other label is short, holds no sentence punctuation, and is not the hour of a time like 9:30.
+_NAME = r"(?:\w{1,4}\. )?[^:：.,!?;。，！？；\"“”]{1,32}?(?!(?<=\d):\d\d)"
+_LABELLED = re.compile(rf"({_NUMBERED_SPEAKER.pattern}|{_NAME})\s*[:：]\s*(.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +20,7 @@ def parse_turns(text: str) -> tuple[Turn, ...]:
     """Split a dialogue into turns. Any other script is one turn, kept whole.
 
     Prose has colons too ("Note: ..."), so a script counts as labelled only if it opens with a
-    label and most of its lines have one, two at least, or if the label is plainly a speaker's.
+    label and has another further down, or if the label is plainly a speaker's.
     A line without a label continues the turn above. Labels that differ in case are one speaker.
     """
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -29,8 +28,7 @@ def parse_turns(text: str) -> tuple[Turn, ...]:
         return ()
     matches = [_LABELLED.fullmatch(line) for line in lines]
     labelled = sum(match is not None for match in matches)
-    mostly_labelled = labelled >= 2 and 2 * labelled > len(lines)
-    if not matches[0] or not (mostly_labelled or _NUMBERED_SPEAKER.fullmatch(matches[0][1])):
+    if not matches[0] or not (labelled >= 2 or _NUMBERED_SPEAKER.fullmatch(matches[0][1])):
         return (Turn("", "\n".join(lines)),)
 
     spellings: dict[str, str] = {}

@@ -37,7 +37,7 @@ def find_clips(folder: Path, extensions: Collection[str]) -> Found:
             relative = entry.relative_to(folder).as_posix()
             if entry.suffix.lower() in extensions and not entry.is_dir() and _is_text(relative):
                 paths[tidy(system.name), tidy(entry.stem)].append(relative)
-            else:
+            elif entry.suffix.lower() != ".rttm":  # Speaker turns, which belong beside their clip.
                 passed_over.append(relative)
     if not paths:
         raise UserError(

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import math
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ import charset_normalizer
 from annotation.errors import UserError
 
 # Left to choose among all encodings, the detector takes a short GBK file for Korean.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _DELIMITERS = ",;\t|"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -39,8 +40,13 @@ def is_workbook(path: Path) -> bool:
 
 
 def read_text(path: Path) -> str:
-    best = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best()
-    if best is None:
+    readings = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # They come best first, judged as prose, which a table of numbers is not. No other encoding
+    # passes for UTF-8 by chance.
+    best = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best):
         raise UserError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
     return io.StringIO(str(best), newline=None).read()
 

@@ -5,8 +5,17 @@ from collections import defaultdict
 from itertools import groupby
 from operator import itemgetter
 
-from annotation.blind import Answer, AnswerKey, BlindTrial, Presentation, Rules
-from annotation.errors import UserError
+from annotation.blind import (
+    Answer,
+    AnsweredElsewhereError,
+    AnswerKey,
+    BlindTrial,
+    Fault,
+    Mark,
+    Presentation,
+    Rules,
+)
+from annotation.model import Role
 from annotation.store.database import Database
 from annotation.store.material import Items, Questions
 
@@ -24,7 +33,7 @@ class StudyBooklet:
             items = Items(self._database).all()
             questions = Questions(self._database).all()
             rows = self._database.rows(
-                """SELECT trials.id, item, questions, presentations.id, duration_s
+                """SELECT trials.id, item, questions, role, presentations.id, duration_s
                    FROM trials JOIN tasks ON tasks.id = task
                    JOIN presentations ON trial = trials.id
                    JOIN clips ON clips.id = presentations.clip
@@ -34,12 +43,14 @@ class StudyBooklet:
         return [
             BlindTrial(
                 trial,
-                tuple(Presentation(*side[3:]) for side in sides),
+                tuple(Presentation(*side[4:]) for side in sides),
                 tuple(questions[name] for name in json.loads(asked)),
                 items[item].turns,
                 items[item].scenario,
+                practice=role == Role.PRACTICE,
+                checklist=items[item].tags.get("checklist", ""),
             )
-            for (trial, item, asked), sides in groupby(rows, itemgetter(0, 1, 2))
+            for (trial, item, asked, role), sides in groupby(rows, itemgetter(0, 1, 2, 3))
         ]
 
     def answers(self) -> list[Answer]:
@@ -56,6 +67,15 @@ class StudyBooklet:
                    WHERE rater = ? AND stage = 1 ORDER BY position""",
                 self.rater,
             )
+            marked = self._database.rows(
+                """SELECT sitting, sequence, side, at_s, kind, note
+                   FROM marks JOIN answers USING (sitting, sequence)
+                   JOIN trials ON trials.id = trial WHERE rater = ? ORDER BY marks.rowid""",
+                self.rater,
+            )
+        marks: dict[AnswerKey, list[Mark]] = defaultdict(list)
+        for sitting, sequence, side, at_s, kind, note in marked:
+            marks[AnswerKey(sitting, sequence)].append(Mark(side, at_s, Fault(kind), note))
         values: dict[AnswerKey, dict[str, float]] = defaultdict(dict)
         for sitting, sequence, question, value, swapped in ratings:
             values[AnswerKey(sitting, sequence)][question] = _for_side(value, swapped)
@@ -70,6 +90,7 @@ class StudyBooklet:
                 reason,
                 device,
                 dropouts,
+                tuple(marks[key]),
             )
             for *keys, trial, heard, taken_s, reason, device, dropouts in answers
         ]
@@ -80,10 +101,7 @@ class StudyBooklet:
                 "SELECT sitting, sequence FROM standing_answers WHERE trial = ?", answer.trial
             )
             if standing and answer.supersedes not in standing:
-                raise UserError(
-                    "This trial was answered in another window meanwhile. "
-                    "Close this window, and open the study again to go on."
-                )
+                raise AnsweredElsewhereError
             add_answer(self._database, answer)
 
 
@@ -109,6 +127,10 @@ def add_answer(database: Database, answer: Answer) -> None:
                 answer.device,
                 answer.dropouts,
             ),
+        )
+        db.conn.executemany(
+            "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)",
+            [(*answer.key, m.side, m.at_s, m.kind.value, m.note) for m in answer.marks],
         )
         shown = (clip, clip_b, first if clip_b else None)
         db.conn.executemany(

@@ -31,6 +31,10 @@ class Ratings:
         )
         return list(map(Rating._make, rows))
 
+    def imported_raters(self) -> frozenset[str]:
+        rows = self._database.rows("SELECT DISTINCT rater FROM ratings WHERE sitting IS NULL")
+        return frozenset(rater for (rater,) in rows)
+
     def add_imported(self, ratings: Iterable[Rating]) -> int:
         """Add those beyond what the study holds already, and return how many that was.
 

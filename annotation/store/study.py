@@ -136,4 +136,5 @@ class Study:
                 self.variants.all(),
                 tuple(self.scores.standing()),
                 tuple(self.design.everyone().values()),
+                self.ratings.imported_raters(),
             )

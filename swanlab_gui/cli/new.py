@@ -2,18 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from annotation.errors import UserError
 from annotation.model import Rater, Settings
-from annotation.phrases import counted, duration
 from swanlab_gui.cli.console import progress_bar, warn
 from swanlab_gui.cli.parameters import FILE, PATH, Names, Raters, study_argument
-
-if TYPE_CHECKING:
-    from swanlab_gui.workflows.new_study import Draft
 
 _USUAL = Settings()
 
@@ -86,6 +81,7 @@ def new(
     from annotation.ingest.sheets import read_text
     from annotation.store import Study
     from swanlab_gui.workflows.new_study import Choices, create_study, draft_study
+    from swanlab_gui.workflows.planning import describe, describe_power
     from swanlab_gui.workflows.survey import survey
 
     if sample and trials:
@@ -118,29 +114,10 @@ def new(
     warn(draft.notes)
     if not dry_run:
         create_study(study, draft)
-    _describe(draft)
+    click.echo("\n".join([*describe(draft), *describe_power(draft)]))
     click.echo("Nothing was made." if dry_run else f"Made the study {study}.")
     if not surveyed.all_usable:
         raise UserError("The files marked 'left out' above are not in the study.")
-
-
-def _describe(draft: "Draft") -> None:
-    clips, plan = draft.survey.recordings, draft.plan
-    systems, items = ({clip[at] for clip in clips} for at in (0, 1))
-    click.echo(
-        f"{counted(len(systems), 'system')}, {counted(len(items), 'item')}, "
-        f"{counted(len(clips), 'clip')}, {duration(sum(c.duration_s for c in clips.values()))} of "
-        f"audio, played at {draft.settings.target_lufs:g} LUFS."
-    )
-    for questions in dict.fromkeys(task.questions for task in plan.tasks):
-        tasks = [task for task in plan.tasks if task.questions == questions]
-        what = counted(len(tasks), "pair" if len(tasks[0].systems) == 2 else "clip")
-        each = f", {counted(plan.ratings_per_trial, 'rating')} each" if draft.raters else ""
-        click.echo(f"  {'+'.join(questions)}: {what}{each}")
-    click.echo("Listening time, without replays or breaks:")
-    for rater, seconds in plan.listening_s.items():
-        trials = sum(trial.rater == rater for trial in plan.trials)
-        click.echo(f"  {rater}: {duration(seconds)} in {counted(trials, 'trial')}")
 
 
 COMMANDS = [new]

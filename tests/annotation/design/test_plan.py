@@ -1,0 +1,130 @@
+from collections import Counter
+from itertools import combinations, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from annotation.design.plan import Brief, draw_plan
+from annotation.design.tasks import all_tasks
+from annotation.errors import UserError
+from annotation.model import Item, Rater, Role
+from annotation.questions import BUILT_IN
+
+
+def plan(systems, items, raters, screens=("ab", "mos"), seconds=120, **choices):
+    if isinstance(items, int):
+        items = [Item(f"i{number}") for number in range(items)]
+    if isinstance(raters, int):
+        raters = [Rater(f"r{number}") for number in range(raters)]
+    clips = [(f"s{number:02}", item.id) for number in range(systems) for item in items]
+    pools = [all_tasks(clips, [BUILT_IN[name]]) for name in screens]
+    by_id = {item.id: item for item in items}
+    return draw_plan(Brief(pools, by_id, dict.fromkeys(clips, seconds), raters, **choices))
+
+
+def spread(counts, keys):
+    return max(counts[key] for key in keys) - min(counts[key] for key in keys)
+
+
+@given(st.integers(2, 5), st.integers(1, 7), st.integers(1, 7), st.integers(1, 7), st.integers())
+@settings(max_examples=150)
+def test_work_systems_and_sides_are_as_even_as_the_numbers_allow(systems, items, a, b, seed):
+    ratings, raters = sorted([a, b])
+    drawn = plan(systems, items, raters, ratings_per_trial=ratings, seed=seed)
+    trials = [trial for trial in drawn.trials if trial.role is Role.TEST]
+    names = [f"r{number}" for number in range(raters)]
+
+    assert len(drawn.tasks) == items * (systems + systems * (systems - 1) // 2)
+    assert Counter(trial.task for trial in trials) == dict.fromkeys(drawn.tasks, ratings)
+    assert len({(trial.rater, trial.task) for trial in trials}) == len(trials)
+    assert spread(Counter(trial.rater for trial in trials), names) <= 1
+    for paired in (1, 2):
+        of_kind = Counter(trial.rater for trial in trials if len(trial.shown) == paired)
+        assert spread(of_kind, names) <= 1
+
+    heard = Counter((trial.rater, trial.task.systems) for trial in trials)
+    shown = Counter((trial.rater, trial.shown) for trial in trials)
+    for group in {task.systems for task in drawn.tasks}:
+        assert spread(heard, [(name, group) for name in names]) <= 1
+        leanings = [shown[name, group] - shown[name, group[::-1]] for name in names]
+        assert max(map(abs, leanings)) <= 1
+        assert abs(sum(leanings)) <= 1
+
+
+def test_the_seed_fixes_the_design_and_raters_get_orders_of_their_own():
+    first = plan(3, 6, 2, seed=1).trials
+    assert first == plan(3, 6, 2, seed=1).trials != plan(3, 6, 2, seed=2).trials
+    orders = [[trial.task for trial in first if trial.rater == name] for name in ("r0", "r1")]
+    assert orders[0] != orders[1]
+    assert {order[0].questions for order in orders} == {("ab",), ("mos",)}
+
+
+def test_a_script_seldom_comes_twice_running():
+    trials = plan(5, 4, 1, screens=["ab"]).trials
+    assert sum(one.task.item == other.task.item for one, other in pairwise(trials)) <= 3
+
+
+def test_every_two_raters_share_clips():
+    trials = plan(4, 20, 6, screens=["mos"], ratings_per_trial=2).trials
+    tasks = [{trial.task for trial in trials if trial.rater == f"r{n}"} for n in range(6)]
+    assert all(one & other for one, other in combinations(tasks, 2))
+
+
+def test_all_pairs_of_five_systems_on_twenty_two_minute_scripts_take_800_minutes():
+    assert plan(5, 20, 2, screens=["ab"]).listening_s == {"r0": 800 * 60, "r1": 800 * 60}
+
+
+def test_items_go_only_to_raters_who_speak_their_language():
+    items = [Item("e", language="en"), Item("z", language="zh")]
+    raters = [Rater("ann", ("en",)), Rater("li", ("zh",)), Rater("both")]
+    heard = {(trial.rater, trial.task.item) for trial in plan(2, items, raters).trials}
+    assert heard == {("ann", "e"), ("li", "z"), ("both", "e"), ("both", "z")}
+
+
+def test_more_ratings_than_raters_are_refused():
+    with pytest.raises(UserError, match="3 ratings a trial"):
+        plan(2, 2, 2, ratings_per_trial=3)
+
+
+def test_a_sample_the_size_of_swanbenchs_is_stratified():
+    items = [
+        Item(str(n), language=("en", "zh")[n % 2], scenario=f"scene{n // 2 % 17}")
+        for n in range(204)
+    ]
+    drawn = plan(20, items, 1, counts={("ab",): 50, ("mos",): 200})
+    pairs, clips = ([t for t in drawn.tasks if t.questions == (name,)] for name in ("ab", "mos"))
+
+    assert len({task.systems for task in pairs}) == len({task.item for task in pairs}) == 50
+    assert set(Counter(system for task in pairs for system in task.systems).values()) == {5}
+    assert set(Counter(task.systems for task in clips).values()) == {10}
+    for tasks in (pairs, clips):
+        languages = Counter(items[int(task.item)].language for task in tasks)
+        scenarios = Counter(items[int(task.item)].scenario for task in tasks)
+        assert spread(languages, ["en", "zh"]) <= 2
+        assert len(scenarios) == 17
+        assert spread(scenarios, scenarios) <= 2
+    by_system = Counter((task.systems, items[int(task.item)].language) for task in clips)
+    assert spread(by_system, by_system) <= 2
+
+
+def test_sampled_clips_share_items_so_that_systems_can_be_compared():
+    tasks = plan(5, 40, 1, screens=["mos"], counts={("mos",): 60}).tasks
+    assert list(Counter(task.item for task in tasks).values()) == [5] * 12
+
+
+@pytest.mark.parametrize(("minutes", "ratings"), [(2000, 10), (500, 5), (60, 3)])
+def test_a_time_budget_takes_ratings_away_first_and_then_tasks(minutes, ratings):
+    drawn = plan(5, 20, 10, budget_s=minutes * 60)
+    longest = max(drawn.listening_s.values()) / 60
+    assert 0.85 * min(minutes, 1000) <= longest <= minutes
+    assert ratings - 1 <= drawn.ratings_per_trial <= ratings
+    assert (len(drawn.tasks) == 300) == (minutes > 60)
+    for sides in (1, 2):
+        groups = Counter(task.systems for task in drawn.tasks if len(task.systems) == sides)
+        assert spread(groups, groups) <= 1
+
+
+def test_a_budget_shorter_than_one_trial_is_refused():
+    with pytest.raises(UserError, match=r"smallest design takes a rater 6\.0 min"):
+        plan(2, 3, 1, budget_s=60)

@@ -1,0 +1,149 @@
+"""A sitting on a real study, without a window."""
+
+import multiprocessing
+import os
+import random
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotation.blind import BlindTrial, Fault, Mark, Presentation
+from annotation.draft import Draft
+from annotation.sitting import Sitting
+from annotation.store import Study
+from tests.sittings import make_study, pair, single
+
+
+class Clock:
+    now_s = 0.0
+
+    def __call__(self):
+        return self.now_s
+
+
+@pytest.fixture
+def study(tmp_path):
+    trials = [pair("1", swapped=True), single("2"), single("3")]
+    with Study.open(make_study(tmp_path / "study", trials, seconds=(10, 20))) as opened:
+        yield opened
+
+
+def answer(sitting, value):
+    for side, presentation in enumerate(sitting.trial.presentations):
+        sitting.draft.hear(side, 0, presentation.duration_s)
+    for question in sitting.trial.questions:
+        assert sitting.draft.choose(question.name, value)
+    sitting.submit("headphones")
+
+
+@given(st.lists(st.lists(st.integers(0, 100), min_size=2, max_size=2).map(sorted)))
+def test_the_share_heard_counts_each_second_once(spans):
+    draft = Draft(BlindTrial("t", (Presentation("p", 100),), ()), 0.9, None)
+    for span in spans:
+        draft.hear(0, *span)
+    seconds = {second for span in spans for second in range(*span)}
+    assert draft.heard_share(0) == len(seconds) / 100
+    assert draft.unlocked == (len(seconds) >= 90)
+
+
+def test_each_clip_of_a_pair_is_measured_by_its_own_length(study):
+    draft = Sitting(study.booklet("r1")).draft
+    for side in (0, 1):
+        draft.hear(side, 0, 10)
+    assert [draft.heard_share(side) for side in (0, 1)] == [0.5, 1]
+    assert not draft.choose("ab", 1)
+    draft.hear(0, 12, 20)
+    assert not draft.choose("ab", 3)
+    assert draft.choose("ab", 1)
+
+
+def test_an_answer_comes_back_as_it_was_given(study):
+    sitting = Sitting(study.booklet("r1"), clock := Clock())
+    sitting.draft.marks.append(mark := Mark(1, 2.5, Fault.ODD_PAUSE, "之后'); --"))
+    sitting.draft.dropouts = 2
+    clock.now_s = 33
+    answer(sitting, 2)
+    [kept] = study.booklet("r1").answers()
+    assert (kept.values, kept.marks, kept.heard) == ({"ab": 2}, (mark,), (1, 1))
+    assert (kept.taken_s, kept.device, kept.dropouts) == (33, "headphones", 2)
+    assert [rating.value for rating in study.ratings.counted()] == [-2]
+
+
+def test_only_the_last_answer_can_be_corrected_and_the_next_keeps_its_work(study):
+    sitting = Sitting(study.booklet("r1"))
+    assert not sitting.can_correct
+    answer(sitting, 1)
+    answer(sitting, 4)
+    sitting.draft.hear(0, 0, 5)
+    sitting.correct_last()
+    assert not sitting.can_correct
+    sitting.decline("language")
+    assert (sitting.number, sitting.answered, sitting.draft.heard_share(0)) == (3, 2, 0.5)
+    assert [rating.question for rating in study.ratings.counted()] == ["ab"]
+
+    sitting.correct_last()
+    assert sitting.draft.values == {}
+    answer(sitting, 2)
+    assert [rating.value for rating in study.ratings.counted()] == [-1, 2]
+
+
+def test_time_left_follows_the_raters_pace_but_not_one_interruption(tmp_path):
+    folder = make_study(tmp_path / "study", [single(item) for item in "1234567"], (10, 10))
+    with Study.open(folder) as study:
+        sitting = Sitting(study.booklet("r1"), clock := Clock())
+        assert sitting.time_left_s == pytest.approx(7 * 12)
+        for taken_s in (20, 3000, 20, 20):
+            clock.now_s += taken_s
+            answer(sitting, 3)
+        assert sitting.time_left_s == pytest.approx(3 * 20)
+
+
+def _rate_until_killed(folder, acknowledgements):
+    with Study.open(folder) as study:
+        sitting = Sitting(study.booklet("r1"))
+        os.write(acknowledgements, b">")
+        while True:
+            sitting.draft.marks.append(Mark(0, 0.1, Fault.ARTEFACT))
+            answer(sitting, 1 + sitting.number % 5)
+            os.write(acknowledgements, b".")
+            if sitting.trial is None:
+                time.sleep(60)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs fork and SIGKILL")
+def test_two_hundred_kills_lose_no_acknowledged_answer_and_double_none(tmp_path):
+    rng = random.Random(0)
+    trials = [single(str(item), "mos", "richness") for item in range(100)]
+    folder, answered, mid_write = None, len(trials), 0
+    for kill in range(200):
+        if answered == len(trials):
+            folder, answered = make_study(tmp_path / str(kill), trials), 0
+        reading, writing = os.pipe()
+        child = multiprocessing.get_context("fork").Process(
+            target=_rate_until_killed, args=(folder, writing)
+        )
+        child.start()
+        os.close(writing)
+        with open(reading, "rb") as pipe:
+            assert pipe.read(1) == b">"
+            time.sleep(rng.uniform(0, 0.008))
+            child.kill()
+            child.join()
+            acknowledged = answered + len(pipe.read())
+        mid_write += (folder / "study.sqlite-journal").exists()
+
+        with Study.open(folder) as study:
+            answered = Sitting(study.booklet("r1")).answered
+            values = [rating.value for rating in study.ratings.counted()]
+        # The kill may fall between an answer's commit and its acknowledgement.
+        assert answered in (acknowledged, acknowledged + 1)
+        assert values == [1 + number % 5 for number in range(1, answered + 1) for _ in "mr"]
+        with closing(sqlite3.connect(folder / "study.sqlite")) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            counts = "SELECT count(*) FROM answers UNION ALL SELECT count(*) FROM marks"
+            assert database.execute(counts).fetchall() == [(answered,), (answered,)]
+    assert mid_write >= 10, "too few kills fell inside a transaction to show anything"
