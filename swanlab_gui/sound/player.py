@@ -1,0 +1,165 @@
+"""The handle by which a window plays sound. No call waits for a file or for the sound card."""
+
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any
+
+from swanlab_gui.sound.messages import (
+    Deck,
+    Devices,
+    Failure,
+    Heard,
+    Link,
+    Loaded,
+    Order,
+    Played,
+    Ready,
+    Report,
+    Sound,
+)
+
+LOOP_S = 5.0
+QUIETEST_DB = -30
+"""There is no mute, so that what counts as heard was audible."""
+
+_CLOSES_WITHIN_S = 1
+
+
+class Output(Enum):
+    OPENING = auto()
+    OPEN = auto()
+    LOST = auto()
+
+
+class Player:
+    """Its attributes change at once with each call, and follow the sound with each `poll`."""
+
+    def __init__(self) -> None:
+        self.output = Output.LOST
+        self.device: str | None = None
+        """The one asked for, by name. Sound never moves to another by itself."""
+        self.devices: tuple[str, ...] = ()
+        self.deck = Deck()
+        self.playheads_s: tuple[float, ...] = ()
+        self.dropouts = 0
+        """Gaps in the sound since the last `cue`."""
+        self._loaded: dict[Sound, Ready | Failure] = {}
+        self._process: subprocess.Popen[bytes] | None = None
+        self._link: Link[Order, Report] | None = None
+        self._serial = 0
+        self._cued_at = 0
+
+    def open(self, device: str | None = None) -> None:
+        """Look at devices and files afresh, and wait, paused, on that device or the usual one."""
+        self.close()
+        named = [device] if device else []
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "swanlab_gui.sound.process", *named],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Decoders and ALSA chatter there, sometimes with a file's name.
+            stderr=subprocess.DEVNULL,
+        )
+        assert self._process.stdout is not None
+        assert self._process.stdin is not None
+        self._link = Link(self._process.stdout, self._process.stdin)
+        self.output, self.device, self._loaded = Output.OPENING, device, {}
+        self._order(dict(enumerate(self.playheads_s)))
+
+    def close(self) -> None:
+        if self._process and self._link:
+            self._link.close(_CLOSES_WITHIN_S)
+            if self.deck.playing:  # Time for the fade.
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_CLOSES_WITHIN_S)
+            self._process.kill()
+            self._process.wait()
+        self._process = self._link = None
+        self.output, self.deck = Output.LOST, replace(self.deck, playing=False)
+
+    def cue(
+        self,
+        sounds: Sequence[Sound],
+        upcoming: Sequence[Sound] = (),
+        playheads_s: Sequence[float] = (),
+    ) -> None:
+        """Put one sound on each side, paused."""
+        self.playheads_s = tuple(playheads_s) or (0.0,) * len(sounds)
+        self.deck = Deck(tuple(sounds), tuple(upcoming), volume=self.deck.volume)
+        self._loaded = {s: result for s, result in self._loaded.items() if s in self.deck.wanted}
+        self._order(dict(enumerate(self.playheads_s)))
+        self._cued_at, self.dropouts = self._serial, 0
+
+    def state_of(self, sound: Sound) -> Ready | Failure | None:
+        """None while it is being decoded."""
+        return self._loaded.get(sound)
+
+    def play(self, side: int) -> None:
+        """From that side's own playhead, or from the start if it has reached its end."""
+        failed = isinstance(self.state_of(self.deck.sounds[side]), Failure)
+        self._order(
+            {side: 0.0} if self.playheads_s[side] >= self._duration_s(side) else {},
+            side=side,
+            playing=self.output is not Output.LOST and not failed,
+            loop_s=self.deck.loop_s if side == self.deck.side else None,
+        )
+
+    def pause(self) -> None:
+        self._order({}, playing=False)
+
+    def seek(self, side: int, at_s: float) -> None:
+        self._order({side: min(max(at_s, 0.0), self._duration_s(side))}, side=side, loop_s=None)
+
+    def toggle_loop(self) -> None:
+        """Repeat the last few seconds, or stop repeating them and play on."""
+        if self.deck.loop_s:
+            self._order({}, loop_s=None)
+            return
+        side = self.deck.side
+        start_s = max(0.0, self.playheads_s[side] - LOOP_S)
+        end_s = min(start_s + LOOP_S, self._duration_s(side))
+        self._order({side: start_s}, loop_s=(start_s, end_s))
+        self.play(side)
+
+    def set_level(self, level_db: float) -> None:
+        """Only downwards: clips are levelled as high as they can go without clipping."""
+        self._order({}, volume=10 ** (min(max(level_db, QUIETEST_DB), 0) / 20))
+
+    def poll(self) -> list[Heard]:
+        """Catch up with the sound. Returns what has newly been heard of the cued sounds."""
+        heard = []
+        for report in self._link.received() if self._link else ():
+            match report:
+                case None:
+                    self.close()
+                case Devices(names, opened):
+                    self.devices = names
+                    if opened:
+                        self.output, self.device = Output.OPEN, opened
+                case Loaded(sound, result) if sound in self.deck.wanted:
+                    self._loaded[sound] = result
+                    if isinstance(result, Failure) and self.deck.playing:
+                        self.play(self.deck.side)
+                case Played() if report.serial >= self._cued_at:
+                    self.dropouts += report.dropout
+                    if report.heard:
+                        heard.append(report.heard)
+                    if report.serial == self._serial:
+                        self.playheads_s = report.playheads_s
+                        self.deck = replace(self.deck, playing=report.playing)
+        return heard
+
+    def _duration_s(self, side: int) -> float:
+        state = self.state_of(self.deck.sounds[side])
+        return state.duration_s if isinstance(state, Ready) else float("inf")
+
+    def _order(self, jumps_s: Mapping[int, float], **changes: Any) -> None:
+        self._serial += 1
+        self.deck = replace(self.deck, **changes)
+        self.playheads_s = tuple(jumps_s.get(*each) for each in enumerate(self.playheads_s))
+        if self._link:
+            self._link.send(Order(self._serial, self.deck, jumps_s))

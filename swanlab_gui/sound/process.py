@@ -1,0 +1,130 @@
+"""The sound process: it feeds one device, and ends when that device or its player is gone.
+
+In a window's process, playback would drop out whenever Python is busy. A new process is also the
+only way to make PortAudio look at the devices again.
+"""
+
+import faulthandler
+import itertools
+import os
+import signal
+import sys
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from swanlab_gui.sound.messages import Devices, Link, Loaded, Order, Played, Report, Sound
+from swanlab_gui.sound.mixer import BLOCK_S, Mixer
+from swanlab_gui.sound.reel import Reel, load
+
+_USUAL_RATE_HZ = 48_000
+_LATENCY_S = 0.1
+_OPENS_WITHIN_S = 15
+# Long enough for wireless headphones to wake.
+_STALLED_AFTER_S = 3
+_BLOCKS_PER_SIGN_OF_LIFE = 25
+
+
+class _Shelf:
+    """The decoded sounds that the deck wants, and no others."""
+
+    def __init__(self, link: Link[Report, Order], rate_hz: int) -> None:
+        self._link = link
+        self._rate_hz = rate_hz
+        self._loader = ThreadPoolExecutor(2)
+        self._reels: dict[Sound, Future[Reel | None]] = {}
+
+    def stock(self, wanted: tuple[Sound, ...]) -> None:
+        for sound in self._reels.keys() - set(wanted):
+            self._reels.pop(sound).cancel()
+        for sound in wanted:
+            if sound not in self._reels:
+                self._reels[sound] = self._loader.submit(self._load, sound)
+
+    def reel_of(self, sound: Sound) -> Reel | None:
+        loading = self._reels[sound]
+        return loading.result() if loading.done() else None
+
+    def _load(self, sound: Sound) -> Reel | None:
+        result = load(sound, self._rate_hz)
+        self._link.send(Loaded(sound, result.summary if isinstance(result, Reel) else result))
+        return result if isinstance(result, Reel) else None
+
+
+def _exit_if_stuck_for(seconds: float) -> None:
+    """An unplugged device raises nothing: it only stops taking frames, inside a C call."""
+    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.stdout)
+
+
+def _serve(link: Link[Report, Order], wanted_name: str | None) -> None:
+    try:
+        import sounddevice
+    except OSError:  # PortAudio is not installed.
+        link.send(Devices((), None))
+        return
+    # Windows lists each device once for every one of its sound interfaces.
+    outputs = {
+        device["name"]: device
+        for device in sounddevice.query_devices()
+        if device["max_output_channels"] >= 2 and device["hostapi"] == sounddevice.default.hostapi
+    }
+    link.send(Devices(tuple(outputs), None))
+    with suppress(sounddevice.PortAudioError):
+        name = wanted_name or sounddevice.query_devices(kind="output")["name"]
+        if name not in outputs:
+            return
+        settings = {"device": outputs[name]["index"], "channels": 2, "dtype": "float32"}
+        try:
+            sounddevice.check_output_settings(samplerate=_USUAL_RATE_HZ, **settings)
+            rate_hz = _USUAL_RATE_HZ
+        except sounddevice.PortAudioError:
+            rate_hz = round(outputs[name]["default_samplerate"])
+        with sounddevice.OutputStream(
+            rate_hz, round(BLOCK_S * rate_hz), latency=_LATENCY_S, **settings
+        ) as stream:
+            link.send(Devices(tuple(outputs), name))
+            _feed(stream, rate_hz, link)
+
+
+def _feed(stream: Any, rate_hz: int, link: Link[Report, Order]) -> None:
+    shelf = _Shelf(link, rate_hz)
+    mixer = Mixer(rate_hz, shelf.reel_of)
+    # A block is heard when the device's buffer has been refilled behind it. Counting blocks, and
+    # reading no clock, keeps the playhead on the sound however long the clip is.
+    buffered: deque[Played] = deque()
+    reported = None
+    for count in itertools.count():
+        if count % _BLOCKS_PER_SIGN_OF_LIFE == 0:
+            _exit_if_stuck_for(_STALLED_AFTER_S)
+        for order in link.received():
+            if order is None:
+                mixer.pause()
+                stream.write(mixer.render()[0])
+                return
+            shelf.stock(order.deck.wanted)
+            mixer.obey(order)
+        block, played = mixer.render()
+        ran_dry = stream.write(block)
+        buffered.append(replace(played, dropout=True) if ran_dry and played.heard else played)
+        if len(buffered) > stream.latency / BLOCK_S and (played := buffered.popleft()) != reported:
+            link.send(played)
+            reported = played
+
+
+def _main(wanted_name: str | None = None) -> None:
+    # Ctrl+C in the terminal reaches this process too, and is the window's to answer.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    link = Link[Report, Order](sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
+    # Audio libraries print, and nothing but messages may enter the pipe.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _exit_if_stuck_for(_OPENS_WITHIN_S)
+    _serve(link, wanted_name)
+    link.close(timeout_s=1)
+    # An ordinary exit would wait for a long clip to finish decoding.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -1,0 +1,283 @@
+"""The real player and its process, judged by what a virtual sound card records."""
+
+import ctypes
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import soundfile
+
+from swanlab_gui.sound.messages import Chime, Failure, Ready, Track
+from swanlab_gui.sound.player import Output, Player
+from tests.sound_card import RATE_HZ, sound_cards, wait_for
+
+FADE = RATE_HZ // 100
+
+
+@pytest.fixture(scope="module")
+def cards():
+    with sound_cards() as both:
+        yield both
+
+
+@pytest.fixture
+def sounded(cards):
+    with cards[0].recording() as function:
+        yield function
+
+
+class Listener(Player):
+    """Keeps all that the player says was heard."""
+
+    def __init__(self):
+        super().__init__()
+        self.heard = []
+
+    def until(self, condition):
+        wait_for(lambda: self.heard.extend(self.poll()) or condition())
+
+    def load(self, *sounds):
+        self.cue(sounds)
+        self.until(lambda: all(map(self.state_of, sounds)))
+
+    def play_through(self, side):
+        self.play(side)
+        self.until(lambda: not self.deck.playing)
+
+
+@pytest.fixture
+def player(sounded):
+    player = Listener()
+    player.open()
+    player.until(lambda: player.output is Output.OPEN)
+    yield player
+    player.close()
+
+
+def noise(seconds, seed=0):
+    return np.random.default_rng(seed).uniform(-0.5, 0.5, round(seconds * RATE_HZ)).astype("f4")
+
+
+def tone(seconds, pitch_hz, rate_hz=RATE_HZ):
+    """A cosine, so that it starts at its peak and would click if it were not faded."""
+    return 0.5 * np.cos(2 * np.pi * pitch_hz * np.arange(round(seconds * rate_hz)) / rate_hz)
+
+
+def track(path, samples, rate_hz=RATE_HZ, gain=1.0):
+    soundfile.write(path, samples, rate_hz, subtype="FLOAT")
+    return Track(path, gain, hashlib.sha256(path.read_bytes()).hexdigest())
+
+
+def holds_whole(recording, source):
+    """Whether the source is there, bit for bit and without a gap, between its two fades."""
+    return source[FADE:-FADE].tobytes() in recording.tobytes()
+
+
+def on_a_quiet_moment(attempt):
+    """A machine that stalls for 100 ms makes a true gap now and then. A bug makes one each time."""
+    assert any(attempt() for _ in range(3))
+
+
+def test_a_clip_is_its_levelled_source_while_the_window_holds_the_gil(player, sounded, tmp_path):
+    source = noise(2.5)
+    player.load(track(tmp_path / "a.wav", source, gain=0.37))
+    sleep_holding_the_gil = ctypes.PyDLL(None).usleep
+
+    def attempt():
+        player.play(0)
+        while player.deck.playing:
+            sleep_holding_the_gil(250_000)
+            time.sleep(0.001)
+            player.poll()
+        return all(holds_whole(ear, source * np.float32(0.37)) for ear in sounded().T)
+
+    on_a_quiet_moment(attempt)
+
+
+def test_twenty_pauses_seeks_and_switches_make_no_click(player, sounded, tmp_path):
+    player.load(track(tmp_path / "a.wav", tone(9, 223)), track(tmp_path / "b.wav", tone(7, 151)))
+    random = np.random.default_rng(1)
+    # A click is a jump of up to 0.5 between samples. The tone itself moves by 0.0146 at most.
+    steepest = 0.5 * 2 * np.pi * 223 / RATE_HZ
+
+    def attempt():
+        start = len(sounded(0))
+        for turn in range(20):
+            for action in (
+                lambda: player.play(player.deck.side),
+                lambda: player.seek(player.deck.side, random.uniform(0, 6)),
+                lambda: player.play(1 - player.deck.side),
+                player.toggle_loop if turn % 2 else lambda: player.set_level(-random.uniform(0, 6)),
+                player.pause,
+            ):
+                action()
+                time.sleep(random.uniform(0.025, 0.05))
+        recording = sounded()[start:, 0]
+        assert np.count_nonzero(recording) > RATE_HZ
+        return np.abs(np.diff(recording)).max() < 1.2 * steepest
+
+    on_a_quiet_moment(attempt)
+
+
+def test_clips_of_unequal_length_both_play_to_their_ends(player, sounded, tmp_path):
+    short, long = noise(0.503, seed=1), noise(1.207, seed=2)
+    player.load(track(tmp_path / "a.wav", short), track(tmp_path / "b.wav", long))
+
+    def attempt():
+        player.play_through(0)
+        player.play_through(1)
+        return all(holds_whole(sounded()[:, 0], source) for source in (short, long))
+
+    on_a_quiet_moment(attempt)
+    assert player.playheads_s == pytest.approx((0.503, 1.207))
+
+
+def test_the_playhead_is_on_the_sound_at_the_end_of_a_long_file(player, sounded, tmp_path):
+    # Ten minutes at another rate, silent until a tone that starts at 599 s.
+    source = np.concatenate([np.zeros(599 * 22_050), tone(1, 440, 22_050)])
+    player.load(track(tmp_path / "long.wav", source, 22_050))
+    assert player.state_of(player.deck.sounds[0]).duration_s == pytest.approx(600)
+
+    def attempt():
+        start = len(sounded())
+        player.seek(0, 598.5)
+        player.play(0)
+        player.until(lambda: player.playheads_s[0] >= 599.4)
+        shown_s, now = player.playheads_s[0], len(sounded(0))
+        player.pause()
+        onset = start + np.argmax(np.abs(sounded()[start:, 0]) > 0.1)
+        return abs(599 + (now - onset) / RATE_HZ - shown_s) < 0.05
+
+    on_a_quiet_moment(attempt)
+
+
+def test_another_rate_keeps_its_pitch_and_each_ear_its_channel(player, sounded, tmp_path):
+    stereo = np.column_stack([tone(0.6, 300, 16_000), tone(0.6, 1000, 16_000)])
+    player.load(track(tmp_path / "a.wav", stereo, 16_000))
+    player.play_through(0)
+    recording = sounded()
+    strongest = np.abs(np.fft.rfft(recording, axis=0)).argmax(axis=0)
+    assert strongest * RATE_HZ / len(recording) == pytest.approx([300, 1000], abs=3)
+
+
+@pytest.mark.parametrize(("chime", "ears"), [(Chime.LEFT, [1, 0]), (Chime.RIGHT, [0, 1])])
+def test_a_chime_sounds_in_one_ear(player, sounded, chime, ears):
+    player.load(chime)
+    player.play(0)
+    player.until(lambda: player.heard)
+    assert list(sounded().any(axis=0)) == ears
+
+
+def test_the_level_can_neither_mute_nor_clip(player):
+    player.set_level(-200)
+    assert player.deck.volume == pytest.approx(10**-1.5)
+    player.set_level(6)
+    assert player.deck.volume == 1
+
+
+def test_files_that_are_not_what_was_measured_are_never_played(player, sounded, tmp_path):
+    missing, changed = (track(tmp_path / name, noise(0.3)) for name in ("a.wav", "b.wav"))
+    missing.path.unlink()
+    soundfile.write(changed.path, noise(0.3, seed=5), RATE_HZ)
+    with_nan = track(tmp_path / "c.wav", np.append(noise(2), np.nan))
+    player.cue([missing, changed, with_nan])
+    for side in range(3):
+        player.play_through(side)
+    assert list(map(player.state_of, player.deck.sounds)) == [
+        Failure.MISSING,
+        Failure.CHANGED,
+        Failure.UNREADABLE,
+    ]
+    assert not sounded().any()
+    assert not player.heard
+
+
+def test_the_next_clips_are_ready_before_their_turn(player, tmp_path):
+    first, second = track(tmp_path / "a.wav", noise(1)), track(tmp_path / "b.wav", noise(2))
+    player.cue([first], upcoming=[second])
+    player.play(0)
+    player.until(lambda: player.state_of(second) and player.heard)
+    player.cue([second])
+    assert isinstance(player.state_of(second), Ready)
+    assert player.state_of(first) is None
+    time.sleep(0.3)
+    assert player.poll() == [], "the tail of the clip before must not count for this one"
+
+
+def test_a_gap_in_the_sound_is_counted(player, tmp_path):
+    player.load(track(tmp_path / "a.wav", noise(1.5)))
+    player.play(0)
+    player.until(lambda: player.heard)
+    player._process.send_signal(signal.SIGSTOP)
+    time.sleep(0.5)
+    player._process.send_signal(signal.SIGCONT)
+    player.until(lambda: not player.deck.playing)
+    assert player.dropouts >= 1
+
+
+def test_sound_never_moves_to_the_speakers(player, sounded, cards, tmp_path):
+    headphones = cards[1]
+    with headphones.recording():
+        player.open("headphones")
+        player.load(track(tmp_path / "a.wav", noise(20)))
+        player.play(0)
+        player.until(lambda: player.playheads_s[0] > 0.3)
+    headphones.unplug()
+    player.until(lambda: player.output is Output.LOST)
+    (stopped_at_s,) = player.playheads_s
+
+    player.open(player.device)
+    player.play(0)
+    player.until(lambda: player.output is Output.LOST)
+    assert (player.device, player.deck.playing) == ("headphones", False)
+    assert "default" in player.devices
+    assert "headphones" not in player.devices
+
+    headphones.plug_in()
+    with headphones.recording() as in_headphones:
+        player.heard.clear()
+        player.open(player.device)
+        player.play(0)
+        player.until(lambda: player.heard)
+        assert in_headphones().any()
+    assert player.heard[0].start_s == pytest.approx(stopped_at_s)
+    assert not sounded().any()
+
+
+def test_a_device_that_stops_taking_frames_is_lost_and_earns_nothing(player, cards, tmp_path):
+    player.load(track(tmp_path / "a.wav", noise(20)))
+    player.play(0)
+    player.until(lambda: player.heard)
+    cards[0].server.send_signal(signal.SIGSTOP)
+    try:
+        player.until(lambda: player.output is Output.LOST)
+    finally:
+        cards[0].server.send_signal(signal.SIGCONT)
+    assert player.heard[-1].end_s < 1.5
+
+
+def test_the_sound_process_ends_with_a_killed_window(sounded):
+    script = (
+        "import os, time; from swanlab_gui.sound.player import Player\n"
+        "player = Player(); player.open()\n"
+        "while not player.device: player.poll(); time.sleep(0.01)\n"
+        "os.kill(os.getpid(), 9)"
+    )
+
+    def streams():
+        listing = [
+            "pactl",
+            f"--server={os.environ['PULSE_SERVER']}",
+            "list",
+            "short",
+            "sink-inputs",
+        ]
+        return subprocess.run(listing, capture_output=True, check=True).stdout
+
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    wait_for(lambda: not streams())
