@@ -1,0 +1,82 @@
+"""The sample study: real synthetic speech with planted faults, and a simulated panel."""
+
+import csv
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+from annotation.design.tasks import all_tasks, screens
+from annotation.errors import UserError
+from annotation.model import Rating, Settings
+from annotation.questions import Scale
+from annotation.store import Study
+from swanlab_gui.resource_files import RESOURCES
+from swanlab_gui.workflows.new_study import Choices, create_study, draft_study
+from swanlab_gui.workflows.survey import survey
+
+_DEMO = RESOURCES / "demo"
+_MARKER = "faults.csv"
+
+# Few enough that someone trying the window soon meets both kinds of screen.
+_CHOICES = Choices(
+    sample={("ab",): 3, ("mos", "richness", "hierarchy"): 5},
+    settings=Settings(
+        instructions="This is a demo. The voices are synthetic, and most clips have one planted "
+        "fault. Your answers are kept apart from those of the simulated raters."
+    ),
+)
+
+# How many points of naturalness a simulated rater takes off for each fault at full strength.
+_PENALTIES = {"voice-change": 1.6, "room-change": 1.9, "dropped-words": 0.9, "noise": 2.3}
+# For each question, the mean of a faultless clip and the share of the penalty that applies.
+_LEANINGS = {"ab": (0.0, 1.0), "mos": (4.1, 1.0), "richness": (3.2, 0.4), "hierarchy": (3.3, 0.6)}
+_PANEL_SIZE = 8
+_RATER_SD, _ITEM_SD, _NOISE_SD = 0.3, 0.2, 0.55
+
+
+def make_demo(folder: Path) -> bool:
+    """Make the study, unless the folder has it already. Returns whether it was made."""
+    if Study.exists(folder) and (folder / _MARKER).exists():
+        return False
+    if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
+        raise UserError(f"{folder} is not empty. Name a new folder for the demo.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in (_MARKER, "texts.csv"):
+        shutil.copyfile(_DEMO / name, folder / name)
+    shutil.copytree(
+        _DEMO / "audio", folder / "audio", copy_function=shutil.copyfile, dirs_exist_ok=True
+    )
+    create_study(folder, draft_study(survey(folder / "audio", folder / "texts.csv"), _CHOICES))
+    with Study.open(folder) as study:
+        study.ratings.add_imported(list(_simulated_ratings(study, Random(0))))
+    return True
+
+
+def _simulated_ratings(study: Study, rng: Random) -> Iterator[Rating]:
+    """They follow the planted faults and never the metrics, which have yet to run."""
+    with (_DEMO / _MARKER).open(encoding="utf-8", newline="") as file:
+        penalties = {
+            (row["system"], row["item"]): _PENALTIES[row["system"]] * float(row["strength"])
+            for row in csv.DictReader(file)
+        }
+    clips, questions = study.clips.all(), study.questions.all()
+    tasks = [task for s in screens(list(questions.values())) for task in all_tasks(clips, s)]
+    appeal = {item: rng.gauss(0, _ITEM_SD) for item in study.items.all()}
+    for number in range(1, _PANEL_SIZE + 1):
+        rater, generosity = f"simulated-{number}", rng.gauss(0, _RATER_SD)
+        for task in tasks:
+            system, *other = task.systems
+            penalty = penalties.get((system, task.item), 0.0)
+            if other:
+                penalty -= penalties.get((other[0], task.item), 0.0)
+            for name in task.questions:
+                mean, share = _LEANINGS[name]
+                felt = rng.gauss(mean - share * penalty, _NOISE_SD)
+                felt += 0 if other else generosity + appeal[task.item]
+                value = _nearest_step(felt, questions[name].scale)
+                yield Rating(rater, name, system, task.item, value, other[0] if other else None)
+
+
+def _nearest_step(value: float, scale: Scale) -> float:
+    return min(scale.steps, key=lambda step: abs(step - value))
