@@ -1,31 +1,51 @@
 """The group of all commands, and the one place where an error becomes a message and a status."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from annotation.errors import UserError
-from swanlab_gui.cli import new, rate, report, score, tables
+from swanlab_gui.cli import demo, new, rate, report, score, tables
 
 
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and Path(args[0]).exists():
+            args = ["rate", *args]
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
         except OSError as error:
-            if error.filename is None:
-                raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}.") from error
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}.") from error
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[STUDY | PACK | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="swanlab-gui")
-def main() -> None:
-    """Listening tests and automatic metrics for long-form generated speech, side by side."""
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Listening tests and automatic metrics for long-form generated speech, side by side.
+
+    Without a command, opens the window.
+    """
+    if context.invoked_subcommand is None:
+        rate.open_rating(None)
 
 
-for _module in (new, rate, report, score, tables):
+for _module in (demo, new, rate, report, score, tables):
     for _command in _module.COMMANDS:
         main.add_command(_command)

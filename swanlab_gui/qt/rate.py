@@ -1,0 +1,43 @@
+"""From a path to the rater's window, asking on the way for whatever was not given."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from swanlab_gui.qt.app import application
+from swanlab_gui.qt.rater.start import StartScreen
+from swanlab_gui.qt.rater.who import WhoDialog
+from swanlab_gui.qt.rater.window import RaterWindow
+from swanlab_gui.workflows.rating import open_panel
+
+
+def run(path: Path | None, rater: str | None) -> None:
+    """Returns when the last window is closed."""
+    app = application()
+    with ExitStack() as stack:
+        first: QWidget | None
+        if path is None:
+            first = StartScreen(lambda chosen: _open(chosen, rater, stack) is not None)
+            first.show()
+        else:
+            first = _open(path, rater, stack)
+        if first:
+            app.exec()
+
+
+def _open(path: Path, rater: str | None, stack: ExitStack) -> RaterWindow | None:
+    """None if nobody sat down."""
+    panel = stack.enter_context(open_panel(path))
+    if rater is None:
+        dialog = WhoDialog(panel.raters, panel.seat, newcomers=panel.takes_newcomers)
+        dialog.exec()
+        seat = dialog.admitted
+    else:
+        seat = panel.seat(rater)
+    if seat is None:
+        return None
+    window = RaterWindow(seat.sitting, seat.track_of, seat.save_return, seat.return_name)
+    stack.callback(window.close)
+    window.show()
+    return window

@@ -1,0 +1,127 @@
+"""The player of a trial: each clip with what has been heard of it, and the faults marked."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout
+
+from annotation.blind import Fault, Mark
+from annotation.draft import Draft
+from swanlab_gui.qt.rater.choice_dialog import ChoiceDialog
+from swanlab_gui.qt.widgets.basics import Button, Card, column, label, row, set_look
+from swanlab_gui.qt.widgets.position_bar import Timeline, clock
+from swanlab_gui.qt.widgets.transport import Transport
+from swanlab_gui.sound.messages import Ready
+from swanlab_gui.sound.player import Player
+
+_SIDES = "AB"
+
+
+class ListeningCard(Card):
+    marks_changed = Signal()
+
+    def __init__(self, player: Player, draft: Draft, *, waveform: bool) -> None:
+        grid = QGridLayout()
+        layout = column(grid, spacing=4)
+        super().__init__(layout)
+        self._player, self._draft, self._waveform = player, draft, waveform
+        self._names = list(_SIDES) if len(draft.sides) > 1 else [""]
+        self.transports = [Transport(player, side, self._names[side]) for side in draft.sides]
+        self._shares = [label(look="muted") for _ in draft.sides]
+        for side in draft.sides:
+            grid.addWidget(self.transports[side], side, 0)
+            grid.addWidget(self._shares[side], side, 1)
+        grid.setColumnStretch(0, 1)
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(14)
+        if len(draft.trial.questions) == 1:  # There is room to breathe.
+            grid.setContentsMargins(0, 14, 0, 14)
+        self.status = label(look="muted", wrap=True)
+        self._loop = Button(self.tr("Loop"), player.toggle_loop, "L", "quiet")
+        self._loop.setCheckable(True)
+        self._marks = label(look="muted", wrap=True)
+        self._unmark = Button(self.tr("Remove last mark"), self.unmark, "Del", "quiet")
+        mark = Button(self.tr("Mark a fault"), self.mark, "M", "quiet")
+        for line in (row(self.status, self._loop, mark), row(self._marks, self._unmark)):
+            line.setStretch(0, 1)
+            layout.addLayout(line)
+        self._faults = {
+            Fault.VOICE_CHANGE: self.tr("Voice change"),
+            Fault.ROOM_CHANGE: self.tr("Room change"),
+            Fault.WRONG_WORDS: self.tr("Wrong words"),
+            Fault.ODD_PAUSE: self.tr("Odd pause"),
+            Fault.ARTEFACT: self.tr("Artefact"),
+            Fault.FLAT_DELIVERY: self.tr("Flat delivery"),
+        }
+
+    def refresh(self) -> None:
+        draft = self._draft
+        for side in draft.sides:
+            state = self._player.state_of(self._player.deck.sounds[side])
+            self.transports[side].show_timeline(
+                Timeline(
+                    draft.trial.presentations[side].duration_s,
+                    heard=draft.heard_spans(side),
+                    marks_s=tuple(mark.at_s for mark in draft.marks if mark.side == side),
+                    peaks=state.peaks if self._waveform and isinstance(state, Ready) else (),
+                )
+            )
+            # Rounded down, so that the figure never promises what is still locked.
+            percent = int(100 * draft.heard_share(side) + 0.01)
+            share = self._shares[side]
+            share.setText(f"✓ {percent}%" if draft.heard_enough(side) else f"{percent}%")
+            share.setAccessibleName(self.tr("{percent}% heard").format(percent=percent))
+            share.setMinimumWidth(share.fontMetrics().horizontalAdvance("✓ 100%"))
+        self._loop.setChecked(self._player.deck.loop_s is not None)
+        self._marks.setText(" · ".join(map(self._described, draft.marks)))
+        self._marks.setVisible(bool(draft.marks))
+        self._unmark.setVisible(bool(draft.marks))
+        self.status.setText(self._advice())
+        if draft.unlocked:
+            set_look(self.status, "muted")
+
+    def insist(self) -> None:
+        """An answer was tried too early."""
+        set_look(self.status, "warning")
+
+    def mark(self) -> None:
+        """The sound waits while the kind of fault is chosen, and then goes on."""
+        side, was_playing = self._player.deck.side, self._player.deck.playing
+        at_s = self._player.playheads_s[side]
+        self._player.pause()
+        place = f"{self._names[side]} {clock(at_s)}".strip()
+        title = self.tr("What is wrong at {place}?").format(place=place)
+        dialog = ChoiceDialog(self, title, self._faults, self.tr("Mark"))
+
+        def finish(accepted: int) -> None:
+            if accepted:
+                self._draft.marks.append(Mark(side, at_s, Fault(dialog.choice), dialog.note))
+                self.marks_changed.emit()
+            if was_playing and self._player.playheads_s[side] < self._duration_s(side) - 0.01:
+                self._player.play(side)
+
+        dialog.finished.connect(finish)
+        dialog.open()
+
+    def unmark(self) -> None:
+        del self._draft.marks[-1:]
+        self.marks_changed.emit()
+
+    def _duration_s(self, side: int) -> float:
+        return self._draft.trial.presentations[side].duration_s
+
+    def _described(self, mark: Mark) -> str:
+        return f"{self._names[mark.side]} {clock(mark.at_s)} {self._faults[mark.kind]}".strip()
+
+    def _advice(self) -> str:
+        draft = self._draft
+        if draft.complete:
+            return self.tr("Press Enter to submit.")
+        if draft.unlocked:
+            return self.tr("Answer when you are ready.")
+        waiting = [self._names[side] for side in draft.sides if not draft.heard_enough(side)]
+        if len(waiting) > 1:
+            advice = self.tr("Hear {share} of both A and B to answer.")
+        elif waiting[0]:
+            advice = self.tr("Now hear {share} of {clip} to answer.")
+        else:
+            advice = self.tr("Hear {share} of the clip to answer.")
+        return advice.format(share=f"{draft.required_share:.0%}", clip=waiting[0])

@@ -1,0 +1,234 @@
+"""The screen on which a trial is heard and answered. Any window with a `Sitting` can hold it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from annotation.blind import BlindTrial
+from annotation.errors import UserError
+from annotation.sitting import Sitting
+from swanlab_gui.qt.rater.choice_dialog import ChoiceDialog
+from swanlab_gui.qt.rater.listening import ListeningCard
+from swanlab_gui.qt.rater.questions import QuestionList
+from swanlab_gui.qt.rater.troubles import why_not_played, why_not_saved
+from swanlab_gui.qt.widgets.basics import Banner, Button, Scrolling, column, row
+from swanlab_gui.qt.widgets.keys import KeyLegend
+from swanlab_gui.qt.widgets.playback import Playback
+from swanlab_gui.qt.widgets.script_card import ScriptCard
+from swanlab_gui.qt.widgets.sound_check import SoundDialog
+from swanlab_gui.sound.messages import Failure, Track
+from swanlab_gui.sound.player import Output
+
+TrackOf = Callable[[str], Track]
+"""Gives the sound behind a presentation's id."""
+
+_SEEK_S = 5
+_COMMAND_KEYS = (
+    Qt.KeyboardModifier.ControlModifier
+    | Qt.KeyboardModifier.AltModifier
+    | Qt.KeyboardModifier.MetaModifier
+)
+
+
+class TrialScreen(QWidget):
+    """Shows the trial that the sitting is at. Make a new one when it has `moved`."""
+
+    moved = Signal()
+
+    def __init__(self, sitting: Sitting, track_of: TrackOf, playback: Playback) -> None:
+        super().__init__()
+        self._sitting, self._track_of, self._playback = sitting, track_of, playback
+        self._player, self._draft = playback.player, sitting.draft
+        self._has_player = False
+        self.script = ScriptCard()
+        self.listening = ListeningCard(
+            self._player, self._draft, waveform=sitting.rules.show_waveform
+        )
+        self.questions = QuestionList(self._draft)
+        self._no_sound = Banner(Button(self.tr("Try again"), self._try_again, "F5"))
+        self._not_saved = Banner()
+        self._submit = Button(self.tr("Submit"), self._submit_answer, "Enter", "primary")
+        self._lay_out()
+        self.setFocusProxy(self.questions.current)
+        self.listening.marks_changed.connect(self._refresh)
+        self.questions.changed.connect(self._follow_question)
+        self.questions.refused.connect(self.listening.insist)
+        playback.changed.connect(self._refresh)
+        playback.heard.connect(self._hear)
+        playback.lost.connect(self.check_sound)
+        self._take_player()
+
+    def check_sound(self) -> None:
+        if self._has_player:
+            self.release_player()
+            dialog = SoundDialog(self, self._playback, self._tracks(self._draft.trial)[0])
+            dialog.finished.connect(self._take_player)
+            dialog.open()
+
+    def release_player(self) -> None:
+        """Whatever is played from now on is no part of this trial."""
+        self._has_player = False
+        self._player.pause()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        self.questions.step(1 if forwards else -1)
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.modifiers() & _COMMAND_KEYS or not self._has_player:
+            event.ignore()
+            return
+        key = Qt.Key
+        repeating: dict[int, Callable[[], object]] = {
+            key.Key_Left: partial(self._seek_by, -_SEEK_S),
+            key.Key_Right: partial(self._seek_by, _SEEK_S),
+            key.Key_Up: partial(self.script.scroll_by, -0.25),
+            key.Key_Down: partial(self.script.scroll_by, 0.25),
+            key.Key_PageUp: partial(self.script.scroll_by, -0.9),
+            key.Key_PageDown: partial(self.script.scroll_by, 0.9),
+        }
+        once: dict[int, Callable[[], object]] = {
+            key.Key_Space: self.listening.transports[self._player.deck.side].toggle,
+            key.Key_Home: partial(self._player.seek, self._player.deck.side, 0),
+            key.Key_L: self._player.toggle_loop,
+            key.Key_M: self.listening.mark,
+            key.Key_Delete: self.listening.unmark,
+            key.Key_C: self._ask_why_not,
+            key.Key_F5: self._try_again,
+            key.Key_Return: self._submit_answer,
+            key.Key_Enter: self._submit_answer,
+            key.Key_Escape if self._sitting.correcting else key.Key_Backspace: self._go_back,
+            **{key.Key_A + side: partial(self._player.play, side) for side in self._draft.sides},
+        }
+        if event.key() in repeating:
+            repeating[event.key()]()
+        elif event.key() not in once:
+            self.questions.type_key(event.text())
+        elif not event.isAutoRepeat():
+            once[event.key()]()
+
+    def _lay_out(self) -> None:
+        trial, correcting = self._draft.trial, self._sitting.correcting
+        if correcting:
+            back = Button(self.tr("Keep my answer"), self._go_back, "Esc", "quiet")
+        else:
+            back = Button(self.tr("Correct last"), self._go_back, "Backspace", "quiet")
+        decline = Button(self.tr("Cannot judge"), self._ask_why_not, "C", "quiet")
+        cards = column(self.listening, self.questions, None)
+        cards.setStretch(1, 100)
+        self._answers = Scrolling(cards)
+        work = QWidget()
+        actions = row(decline, back, None, self._submit)
+        work.setLayout(column(self._no_sound, self._answers, self._not_saved, actions))
+        body = row(spacing=14)
+        if trial.turns or trial.scenario or trial.checklist:
+            body.addWidget(self.script, 2)
+            body.addWidget(work, 3)
+        else:
+            body.addStretch(1)
+            body.addWidget(work, 4)
+            body.addStretch(1)
+        legend = KeyLegend()
+        legend.set_hints(self._hints(trial))
+        layout = column(body, legend)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.script.show_script(trial.turns, trial.scenario, trial.checklist)
+        back.setVisible(correcting or self._sitting.can_correct)
+
+    def _hints(self, trial: BlindTrial) -> list[tuple[str, str]]:
+        return [
+            (self.tr("Space"), self.tr("play or pause")),
+            *([("A B", self.tr("switch"))] if len(trial.presentations) > 1 else []),
+            ("← →", self.tr("5 s back or on")),
+            *self.questions.hints(),
+            *([("↑ ↓", self.tr("scroll the script"))] if trial.turns else []),
+        ]
+
+    def _tracks(self, trial: BlindTrial | None) -> list[Track]:
+        return [self._track_of(each.id) for each in trial.presentations] if trial else []
+
+    def _take_player(self) -> None:
+        tracks, upcoming = map(self._tracks, (self._draft.trial, self._sitting.upcoming))
+        self._player.cue(tracks, upcoming, self._draft.playheads_s)
+        self._dropouts_before = self._draft.dropouts
+        self._has_player = True
+        self._refresh()
+
+    def _hear(self, side: int, start_s: float, end_s: float) -> None:
+        if self._has_player:
+            self._draft.hear(side, start_s, end_s)
+
+    def _refresh(self) -> None:
+        if not self._has_player:
+            return
+        self._draft.playheads_s = self._player.playheads_s
+        self._draft.dropouts = self._dropouts_before + self._player.dropouts
+        self.listening.refresh()
+        self.questions.refresh()
+        self._submit.setEnabled(self._draft.complete)
+        states = map(self._player.state_of, self._player.deck.sounds)
+        failure = next((state for state in states if isinstance(state, Failure)), None)
+        if self._player.output is Output.LOST:
+            self._no_sound.say(self.tr("The sound device is not working."))
+        else:
+            self._no_sound.say(why_not_played(failure) if failure else "")
+
+    def _follow_question(self) -> None:
+        self._answers.ensureWidgetVisible(self.questions.current, 0, 0)
+        self._refresh()
+
+    def _seek_by(self, seconds: float) -> None:
+        side = self._player.deck.side
+        self._player.seek(side, self._player.playheads_s[side] + seconds)
+
+    def _try_again(self) -> None:
+        if self._player.output is Output.LOST:
+            self.check_sound()
+        self._playback.reopen()
+
+    def _go_back(self) -> None:
+        if self._sitting.correcting:
+            self._move(self._sitting.keep_last)
+        elif self._sitting.can_correct:
+            self._move(self._sitting.correct_last)
+
+    def _submit_answer(self) -> None:
+        if self._draft.complete:
+            self._move(partial(self._sitting.submit, self._player.device or ""))
+        elif self._draft.unlocked:
+            self.questions.go_to_unanswered()
+        else:
+            self.listening.insist()
+
+    def _ask_why_not(self) -> None:
+        self._player.pause()
+        # Reasons are stored in English, whatever the window's language.
+        reasons = {
+            "no sound": self.tr("A clip is silent or will not play"),
+            "language": self.tr("I do not know the language well enough"),
+            "wrong script": self.tr("The speech is not this script"),
+            "other": self.tr("Another reason"),
+        }
+        title = self.tr("Why can you not judge this trial?")
+        dialog = ChoiceDialog(self, title, reasons, self.tr("Cannot judge"), needs_note="other")
+
+        def decline() -> None:
+            reason = f"{dialog.choice}: {dialog.note}" if dialog.note else dialog.choice
+            self._move(partial(self._sitting.decline, reason, self._player.device or ""))
+
+        dialog.accepted.connect(decline)
+        dialog.open()
+
+    def _move(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except UserError as error:
+            note = self.tr("Your answer is not saved yet. {why}")
+            self._not_saved.say(note.format(why=why_not_saved(error)))
+        else:
+            self.release_player()
+            self.moved.emit()

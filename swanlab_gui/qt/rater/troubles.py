@@ -1,0 +1,59 @@
+"""What went wrong, in the rater's language. An error's own text is not shown: it holds paths."""
+
+import errno
+import sqlite3
+
+from PySide6.QtCore import QCoreApplication
+
+from annotation.blind import AnsweredElsewhereError
+from swanlab_gui.sound.messages import Failure
+
+_FULL = (errno.ENOSPC, errno.EDQUOT), (sqlite3.SQLITE_FULL,)
+_READ_ONLY = (
+    (errno.EACCES, errno.EPERM, errno.EROFS),
+    (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
+)
+
+
+def why_not_saved(error: BaseException) -> str:
+    if isinstance(error, AnsweredElsewhereError):
+        return QCoreApplication.translate(
+            "Troubles", "This trial was answered in another window. Close this one."
+        )
+    if _caused_by(error, *_FULL):
+        return QCoreApplication.translate(
+            "Troubles", "The disk is full. Make some room, then try again."
+        )
+    if _caused_by(error, *_READ_ONLY):
+        return QCoreApplication.translate(
+            "Troubles", "The folder is read-only or out of reach. Put that right, then try again."
+        )
+    return QCoreApplication.translate(
+        "Troubles", "The disk may be full, busy or disconnected. Check it, then try again."
+    )
+
+
+def why_not_played(failure: Failure) -> str:
+    match failure:
+        case Failure.MISSING:
+            return QCoreApplication.translate(
+                "Troubles", "A clip's file is missing. Please tell the study's lead."
+            )
+        case Failure.CHANGED | Failure.UNREADABLE:
+            return QCoreApplication.translate(
+                "Troubles", "A clip's file is changed or damaged. Please tell the study's lead."
+            )
+        case Failure.NO_ROOM:
+            return QCoreApplication.translate(
+                "Troubles", "The disk is too full to play this clip. Make some room."
+            )
+
+
+def _caused_by(
+    error: BaseException | None, errnos: tuple[int, ...], sqlite_codes: tuple[int, ...]
+) -> bool:
+    return error is not None and (
+        getattr(error, "errno", None) in errnos
+        or getattr(error, "sqlite_errorcode", 0) & 0xFF in sqlite_codes
+        or _caused_by(error.__cause__, errnos, sqlite_codes)
+    )

@@ -1,0 +1,180 @@
+"""The rater's window. It cannot tell whether its sitting comes from a study or from a pack."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from annotation.errors import UserError
+from annotation.sitting import BREAK_EVERY_S, Sitting
+from swanlab_gui.qt.rater.header import Header, ReadingControls
+from swanlab_gui.qt.rater.pages import Notice, Welcome
+from swanlab_gui.qt.rater.trial_screen import TrackOf, TrialScreen
+from swanlab_gui.qt.rater.troubles import why_not_saved
+from swanlab_gui.qt.widgets.basics import Banner, Button, column, discard
+from swanlab_gui.qt.widgets.playback import Playback
+from swanlab_gui.qt.widgets.sound_check import SoundCheck
+
+_USUAL_SIZE = QSize(1280, 720)
+
+
+class RaterWindow(QWidget):
+    def __init__(
+        self,
+        sitting: Sitting,
+        track_of: TrackOf,
+        save_return: Callable[[Path], object] | None = None,
+        return_name: str = "",
+    ) -> None:
+        """With `save_return`, the answers have to be sent back, in a file that it writes."""
+        super().__init__()
+        self.sitting = sitting
+        self.playback = Playback(self)
+        self._track_of = track_of
+        self._save_return, self._return_name = save_return, return_name
+        self._saved: Path | None = None
+        """The return that holds every answer so far."""
+        self._practising = False
+        self._header = Header()
+        self._note = Banner()
+        self.page = QWidget()
+        self._make_page: Callable[[], QWidget] = self._welcome if sitting.trial else self._ending
+        self._layout = column(self._header, self._note, self.page)
+        self._layout.setContentsMargins(20, 12, 20, 12)
+        self.setLayout(self._layout)
+        self._translate()
+        self.resize(self.screen().availableSize().boundedTo(_USUAL_SIZE))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.playback.close()
+        super().closeEvent(event)
+
+    def _translate(self) -> None:
+        self.setWindowTitle(self.tr("Listening test: {name}").format(name=self.sitting.rater))
+        reading = ReadingControls()
+        reading.language_changed.connect(self._translate)
+        self._sound = Button(self.tr("Sound"), self._check_sound, "F2", "quiet")
+        self._sound.setShortcut("F2")
+        controls: list[QWidget] = [self._sound, reading]
+        if self._save_return:
+            save = Button(self.tr("Save my answers to send"), self._ask_where, "F4", "quiet")
+            save.setShortcut("F4")
+            controls.insert(0, save)
+        old, self._header = self._header, Header(*controls)
+        self._layout.replaceWidget(old, self._header)
+        discard(old)
+        self._show(self._make_page)
+
+    def _show(self, make_page: Callable[[], QWidget]) -> None:
+        old = self.page
+        if isinstance(old, TrialScreen):
+            old.release_player()
+        self._make_page, self.page = make_page, make_page()
+        self._layout.replaceWidget(old, self.page)
+        self._layout.setStretchFactor(self.page, 1)
+        self.page.show()
+        self.page.setFocus()
+        discard(old)
+        on_trial = isinstance(self.page, TrialScreen)
+        self._header.show_sitting(self.sitting, on_trial=on_trial)
+        self._sound.setVisible(on_trial)
+        self._note.say("")
+
+    def _welcome(self) -> QWidget:
+        sample = self._track_of(self.sitting.draft.trial.presentations[0].id)
+        words = self.tr("Continue") if self.sitting.answered else self.tr("Start")
+        start = Button(words, self._resume, look="primary")
+        return Welcome(self.sitting, SoundCheck(self.playback, sample), start)
+
+    def _trial(self) -> QWidget:
+        screen = TrialScreen(self.sitting, self._track_of, self.playback)
+        screen.moved.connect(self._move_on)
+        return screen
+
+    def _practice_over(self) -> QWidget:
+        text = self.tr("From here on, your answers count.")
+        start = Button(self.tr("Start"), self._resume, look="primary")
+        return Notice(self.tr("That was the practice"), text, start)
+
+    def _break(self) -> QWidget:
+        text = self.tr(
+            "You have been listening for {minutes} minutes, and tired ears judge less well. "
+            "Your answers are saved."
+        ).format(minutes=BREAK_EVERY_S // 60)
+        go_on = Button(self.tr("Continue"), self._resume, look="primary")
+        return Notice(self.tr("Time for a break"), text, go_on)
+
+    def _ending(self) -> QWidget:
+        title = self.tr("All done. Thank you!")
+        buttons = [Button(self.tr("Close"), self.close, look="" if self._saved else "primary")]
+        if self._saved:
+            text = self.tr("Send this file to the study's lead:") + f"\n{self._saved.name}"
+            buttons.insert(0, Button(self.tr("Show the file"), self._show_file, look="primary"))
+        elif self._save_return:
+            title = self.tr("One step left")
+            text = self.tr("Save your answers as a file, and send it to the study's lead:")
+            text += f"\n{self._return_name}"
+            buttons = [Button(self.tr("Save my answers to send"), self._ask_where, look="primary")]
+        else:
+            text = self.tr("Your answers are saved in the study. There is nothing to send.")
+        if self.sitting.can_correct:
+            buttons.append(Button(self.tr("Correct last"), self._correct_last, "Backspace"))
+            buttons[-1].setShortcut("Backspace")
+        return Notice(title, text, *buttons)
+
+    def _resume(self) -> None:
+        self.sitting.resume()
+        self._practising = self.sitting.draft.trial.practice
+        self._show(self._trial)
+
+    def _correct_last(self) -> None:
+        self.sitting.correct_last()
+        self._resume()
+
+    def _move_on(self) -> None:
+        self._saved = None
+        trial = self.sitting.trial
+        if trial is None:
+            self._show(self._ending)
+        elif self.sitting.correcting:
+            self._show(self._trial)
+        elif self._practising and not trial.practice:
+            self._show(self._practice_over)
+        else:
+            self._show(self._break if self.sitting.break_due else self._trial)
+
+    def _check_sound(self) -> None:
+        if isinstance(self.page, TrialScreen):
+            self.page.check_sound()
+
+    def _ask_where(self) -> None:
+        self.playback.player.pause()
+        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        suggested = Path(folder if Path(folder).is_dir() else Path.home(), self._return_name)
+        dialog = QFileDialog(self, self.tr("Save my answers to send"), str(suggested))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suggested.suffix)
+        dialog.fileSelected.connect(self._save)
+        dialog.open()
+
+    def _save(self, chosen: str) -> None:
+        assert self._save_return is not None
+        try:
+            self._save_return(Path(chosen))
+        except (UserError, OSError) as error:
+            note = self.tr("The file was not saved. {why}")
+            self._note.say(note.format(why=why_not_saved(error)))
+            return
+        self._saved = Path(chosen)
+        if self.sitting.trial is None:
+            self._show(self._ending)
+        else:
+            note = self.tr("Your answers so far are in {file}. Save again when you have finished.")
+            self._note.say(note.format(file=self._saved.name))
+
+    def _show_file(self) -> None:
+        if self._saved:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(self._saved.parent))

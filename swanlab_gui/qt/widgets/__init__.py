@@ -1,0 +1,1 @@
+"""Parts of windows that know nothing of studies, for the rater, the reviewer and the lead."""

@@ -1,0 +1,61 @@
+"""Seats a rater: their sitting, and the levelled sound behind each of its opaque ids."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from annotation.model import is_simulated
+from annotation.sitting import Sitting
+from annotation.store import Study
+from swanlab_gui.sound.levelling import gain
+from swanlab_gui.sound.messages import Track
+from swanlab_gui.workflows.raters import admit
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """All that a rater's window is given."""
+
+    sitting: Sitting
+    track_of: Callable[[str], Track]
+    save_return: Callable[[Path], object] | None = None
+    """Writes the answers so far to a file, where they have to be sent back."""
+    return_name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """Those who may sit down."""
+
+    raters: tuple[str, ...]
+    takes_newcomers: bool
+    seat: Callable[[str], Seat]
+
+
+@contextmanager
+def open_panel(path: Path) -> Iterator[Panel]:
+    with Study.open(path) as study:
+        people = tuple(name for name in study.design.raters() if not is_simulated(name))
+        if not people and not study.settings.open_panel:
+            admit(study, None)  # Refuses, and says why nobody can rate.
+        yield Panel(people, study.settings.open_panel, partial(seat, study))
+
+
+def seat(study: Study, name: str) -> Seat:
+    rater = admit(study, name)
+    return Seat(Sitting(study.booklet(rater)), _tracks(study, rater).__getitem__)
+
+
+def _tracks(study: Study, rater: str) -> dict[str, Track]:
+    clips, audio_dir, target_lufs = study.clips.all(), study.audio_dir, study.settings.target_lufs
+    return {
+        presentation: Track(
+            audio_dir / recording.path,
+            gain(recording.loudness_lufs, recording.peak, target_lufs),
+            recording.sha256,
+        )
+        for presentation, key in study.design.presentations(rater).items()
+        if (recording := clips[key].recording)
+    }

@@ -1,0 +1,95 @@
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtGui import QColor
+
+import swanlab_gui.qt
+from annotation.questions import BUILT_IN, Question, Scale, Words
+from annotation.script import Turn
+from swanlab_gui.qt.language import apply_language, spoken
+from swanlab_gui.qt.preferences import remember
+from swanlab_gui.qt.theme import DARK, LIGHT, apply_theme
+from swanlab_gui.qt.widgets.question_card import digit_keys
+from swanlab_gui.qt.widgets.script_card import ScriptCard
+
+
+def own_question(*scale):
+    return Question("own", Scale(*scale), Words("Only in English", ""))
+
+
+@pytest.mark.parametrize(
+    ("question", "keys", "values"),
+    [
+        (BUILT_IN["ab"], "12345", [2, 1, 0, -1, -2]),
+        (BUILT_IN["richness"], "12345", [1, 2, 3, 4, 5]),
+        (BUILT_IN["answer"], "1234567890", range(1, 11)),
+        (own_question(0, 3), "0123", range(4)),
+        (own_question(-3, 3), "1234567", range(-3, 4)),
+        (own_question(0, 10), "", []),
+        (own_question(0, 100, 10), "", []),
+    ],
+)
+def test_a_digit_never_presses_a_different_number_unannounced(question, keys, values):
+    assert digit_keys(question) == dict(zip(keys, values, strict=True))
+
+
+def test_a_question_worded_in_one_language_shows_in_both():
+    remember(language="zh")
+    assert spoken(own_question(1, 5).wording) == "Only in English"
+
+
+def phrases():
+    """Each phrase that the rater's views translate, with its context."""
+    for folder in ("rater", "widgets"):
+        for path in (Path(swanlab_gui.qt.__file__).parent / folder).glob("*.py"):
+            for top in ast.parse(path.read_text(encoding="utf-8")).body:
+                for call in (node for node in ast.walk(top) if isinstance(node, ast.Call)):
+                    match ast.unparse(call.func):
+                        case "self.tr":
+                            yield top.name, call.args[0].value
+                        case "QCoreApplication.translate":
+                            yield call.args[0].value, call.args[1].value
+
+
+def test_every_phrase_has_its_chinese_with_the_same_blanks():
+    remember(language="zh")
+    apply_language()
+    translated = [(text, QCoreApplication.translate(context, text)) for context, text in phrases()]
+    assert len(translated) > 100
+    for english, chinese in translated:
+        assert re.search("[一-鿿]", chinese), english
+        assert set(re.findall(r"{\w+}", chinese)) == set(re.findall(r"{\w+}", english))
+
+
+def contrast(*colours):
+    """As WCAG 2 defines it."""
+
+    def luminance(colour):
+        red, green, blue = (
+            part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4
+            for part in QColor(colour).getRgbF()[:3]
+        )
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+    darker, lighter = sorted(map(luminance, colours))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_text_is_legible_on_whatever_it_stands_on(theme):
+    for ink in (theme.text, theme.muted, theme.accent, theme.warning, *theme.series):
+        for ground in (theme.window, theme.card, theme.accent_soft, theme.warning_soft):
+            assert contrast(ink, ground) >= 4.5, (ink, ground)
+    assert contrast(theme.on_accent, theme.accent) >= 4.5
+
+
+def test_a_script_follows_the_desktop_into_the_dark(app, qtbot):
+    qtbot.addWidget(card := ScriptCard())
+    card.show_script([Turn("Ann", "Hello.")], checklist="Names the capital.")
+    card.show()
+    apply_theme(app, DARK)
+    qtbot.waitUntil(lambda: DARK.series[0] in card.text.toHtml())
+    assert card.text.toPlainText() == "Ann\nHello.\nChecklist\nNames the capital."
