@@ -19,7 +19,7 @@ class Rules:
 
 @dataclass(frozen=True, slots=True)
 class Presentation:
-    """One clip in one trial, under a random id of its own."""
+    """One sound in one trial, under a random id of its own."""
 
     id: str
     duration_s: float
@@ -29,13 +29,16 @@ class Presentation:
 class BlindTrial:
     id: str
     presentations: tuple[Presentation, ...]
-    """One, or A and then B."""
+    """Any spoken query, and then one clip, or A and B."""
     questions: tuple[Question, ...]
     turns: tuple[Turn, ...] = ()
     scenario: str = ""
     practice: bool = False
     checklist: str = ""
     """What a good answer to a spoken query would cover."""
+    has_query: bool = False
+    again: bool = False
+    """A reviewer or the lead has asked for a second listening."""
 
     @property
     def duration_s(self) -> float:
@@ -63,7 +66,7 @@ class Mark:
     """A moment at which the rater heard a fault."""
 
     side: int
-    """As shown: 0 for A or the only clip, 1 for B."""
+    """The place of the sound among its trial's presentations."""
     at_s: float
     kind: Fault
     note: str = ""

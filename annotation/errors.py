@@ -13,3 +13,11 @@ class UserError(Exception):
 
     def __str__(self) -> str:
         return "\n".join([self.message, *(f"  - {cause}" for cause in self.causes)])
+
+
+class DiskFullError(UserError):
+    """A kind of its own, as is the next, so that a rater can be told in their language."""
+
+
+class ReadOnlyError(UserError):
+    pass

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from annotation.questions import Question, Scale
 from annotation.script import Turn, parse_turns
+from annotation.thresholds import Share, Thresholds
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +19,11 @@ class Settings:
     """Relative to the study's folder, so that the two can move together."""
     target_lufs: float | None = None
     """The BS.1770 loudness at which every clip is played."""
-    heard_enough: float = 0.9
+    heard_enough: Share = 0.9
     """The share of each clip that a rater must have heard before answering."""
     show_waveform: bool = False
+    show_checklist: bool = True
+    """Whether raters of spoken answers see what a good one would cover."""
     open_panel: bool = False
     """No raters were named, so whoever sits down is given every task."""
     ratings_per_trial: int = 1
@@ -28,6 +31,21 @@ class Settings:
     """The lead's words to the raters, shown before the first trial."""
     profile: str | None = None
     """The models that the study is scored with; unset until it is first scored."""
+    thresholds: Thresholds = field(default_factory=Thresholds)
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """What was measured on an audio file."""
+
+    path: str
+    """Relative to the study's audio folder, with forward slashes."""
+    sha256: str
+    duration_s: float
+    loudness_lufs: float | None
+    """None for silence."""
+    peak: float
+    """The largest sample, where 1 is full scale."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,24 +56,12 @@ class Item:
     """`en`, `zh`, another language as the lead wrote it, or empty."""
     scenario: str = ""
     tags: Mapping[str, str] = field(default_factory=dict)
+    query: Recording | None = None
+    """The spoken query that the item's clips answer, whose words are `text`."""
 
     @property
     def turns(self) -> tuple[Turn, ...]:
         return parse_turns(self.text)
-
-
-@dataclass(frozen=True, slots=True)
-class Recording:
-    """What was measured on a clip's audio file."""
-
-    path: str
-    """Relative to the study's audio folder, with forward slashes."""
-    sha256: str
-    duration_s: float
-    loudness_lufs: float | None
-    """None for silence."""
-    peak: float
-    """The largest sample, where 1 is full scale."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +92,14 @@ class Role(StrEnum):
     REPEAT = "repeat"
 
 
+class Gold(StrEnum):
+    """What a gold trial plays in place of its task, whose first clip and questions it borrows."""
+
+    IDENTICAL = "identical"
+    DAMAGED = "damaged"
+    """In a pair, the damaged copy stands for the second system: a positive value is right."""
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
     """Something to be judged: one system's clip of an item, or two, with the questions to ask."""
@@ -105,9 +119,14 @@ class Trial:
     """The task's second system is shown as A."""
     role: Role = Role.TEST
     stage: int = 1
+    """2 for a reviewer's trial, and for a rater's second listening."""
+    gold: Gold | None = None
+    reviewing: bool = False
 
     @property
     def shown(self) -> tuple[str, ...]:
+        if self.gold:
+            return self.task.systems[:1] * len(self.task.systems)
         return self.task.systems[::-1] if self.swapped else self.task.systems
 
 
@@ -192,7 +211,7 @@ class Results:
     items: Mapping[str, Item]
     clips: tuple[Clip, ...]
     ratings: tuple[Rating, ...]
-    """Those that count: no practice or gold trial, and no answer that was corrected since."""
+    """Stage 1, without practice, gold, answers that were corrected, and excluded raters."""
     variants: Mapping[str, Variant]
     scores: tuple[Score, ...]
     """Those that still stand for the present audio and texts."""

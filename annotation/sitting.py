@@ -16,11 +16,18 @@ _USUAL_PACE = 1.2
 class Sitting:
     """Starts at the first trial without an answer, so reopening resumes."""
 
-    def __init__(self, booklet: Booklet, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        booklet: Booklet,
+        clock: Callable[[], float] = time.monotonic,
+        *,
+        correctable: bool = True,
+    ) -> None:
         self.rater = booklet.rater
         self.rules = booklet.rules
         self._booklet = booklet
         self._clock = clock
+        self._correctable = correctable
         self._id = secrets.token_hex(16)
         self._recorded = 0
         self._trials = tuple(booklet.trials())
@@ -64,13 +71,16 @@ class Sitting:
     def answered(self) -> int:
         return sum(trial.id in self._answers for trial in self._trials)
 
+    def done(self) -> list[tuple[BlindTrial, Answer]]:
+        return [(t, self._answers[t.id]) for t in self._trials if t.id in self._answers]
+
     @property
     def time_left_s(self) -> float:
         """At the rater's median pace, which one long interruption does not move."""
         paces = [
             answer.taken_s / trial.duration_s
-            for trial in self._trials
-            if (answer := self._answers.get(trial.id)) and answer.reason is None
+            for trial, answer in self.done()
+            if answer.reason is None
         ]
         waiting_s = sum(trial.duration_s for trial in self._trials if trial.id not in self._answers)
         return waiting_s * max(1.0, median([*paces, _USUAL_PACE, _USUAL_PACE]))
@@ -104,7 +114,7 @@ class Sitting:
     @property
     def can_correct(self) -> bool:
         """Only the last answer can be corrected: earlier ones would be judged with hindsight."""
-        return self._position > 0 and not self.correcting
+        return self._correctable and self._position > 0 and not self.correcting
 
     def correct_last(self) -> None:
         """Go back to the last trial, with its answer filled in."""

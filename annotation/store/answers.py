@@ -1,149 +1,98 @@
-"""Raters' answers to their trials, and the blinded view of a study that a sitting works on."""
+"""Answers to trials. They are unblinded into ratings here and nowhere else."""
 
 import json
 from collections import defaultdict
-from itertools import groupby
-from operator import itemgetter
 
-from annotation.blind import (
-    Answer,
-    AnsweredElsewhereError,
-    AnswerKey,
-    BlindTrial,
-    Fault,
-    Mark,
-    Presentation,
-    Rules,
-)
-from annotation.model import Role
+from annotation.blind import Answer, AnswerKey, Fault, Mark
+from annotation.fieldwork import turned
 from annotation.store.database import Database
-from annotation.store.material import Items, Questions
+
+_OF_RATER = "JOIN trials ON trials.id = trial WHERE (?1 IS NULL OR trials.rater = ?1)"
 
 
-class StudyBooklet:
-    """One rater's trials, answered straight into the study."""
-
-    def __init__(self, database: Database, rater: str, rules: Rules) -> None:
+class Answers:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self.rater = rater
-        self.rules = rules
 
-    def trials(self) -> list[BlindTrial]:
-        with self._database.reading():
-            items = Items(self._database).all()
-            questions = Questions(self._database).all()
-            rows = self._database.rows(
-                """SELECT trials.id, item, questions, role, presentations.id, duration_s
-                   FROM trials JOIN tasks ON tasks.id = task
-                   JOIN presentations ON trial = trials.id
-                   JOIN clips ON clips.id = presentations.clip
-                   WHERE rater = ? AND stage = 1 ORDER BY position, side""",
-                self.rater,
-            )
-        return [
-            BlindTrial(
-                trial,
-                tuple(Presentation(*side[4:]) for side in sides),
-                tuple(questions[name] for name in json.loads(asked)),
-                items[item].turns,
-                items[item].scenario,
-                practice=role == Role.PRACTICE,
-                checklist=items[item].tags.get("checklist", ""),
-            )
-            for (trial, item, asked, role), sides in groupby(rows, itemgetter(0, 1, 2, 3))
-        ]
+    def standing(self, rater: str | None = None) -> list[Answer]:
+        """Those that no other supersedes, in an order that does not depend on when they came."""
+        return self._read("standing_answers", rater)
 
-    def answers(self) -> list[Answer]:
-        with self._database.reading():
-            ratings = self._database.rows(
-                """SELECT sitting, sequence, question, value, shown_first = clip_b
-                   FROM ratings WHERE rater = ? AND sitting IS NOT NULL""",
-                self.rater,
+    def all(self, rater: str | None = None) -> list[Answer]:
+        return self._read("answers", rater)
+
+    def standing_keys(self, trial: str) -> list[AnswerKey]:
+        sql = "SELECT sitting, sequence FROM standing_answers WHERE trial = ?"
+        return list(map(AnswerKey._make, self._database.rows(sql, trial)))
+
+    def add(self, answer: Answer) -> None:
+        with self._database.writing() as db:
+            [(rater, clip, clip_b, swapped)] = self._database.rows(
+                """SELECT rater, clip, clip_b, swapped
+                   FROM trials JOIN tasks ON tasks.id = task WHERE trials.id = ?""",
+                answer.trial,
             )
-            answers = self._database.rows(
-                """SELECT sitting, sequence, supersedes_sitting, supersedes_sequence,
-                          trial, heard, taken_s, reason, device, dropouts
-                   FROM standing_answers JOIN trials ON trials.id = trial
-                   WHERE rater = ? AND stage = 1 ORDER BY position""",
-                self.rater,
+            db.conn.execute(
+                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *(*answer.key, answer.trial, *(answer.supersedes or (None, None))),
+                    *(answer.reason, json.dumps(answer.heard), answer.taken_s),
+                    *(answer.device, answer.dropouts),
+                ),
+            )
+            db.conn.executemany(
+                "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)",
+                [(*answer.key, m.side, m.at_s, m.kind, m.note) for m in answer.marks],
+            )
+            shown_first = clip_b and (clip_b if swapped else clip)
+            db.conn.executemany(
+                """INSERT INTO ratings
+                       (rater, question, value, clip, clip_b, shown_first, sitting, sequence)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+                [
+                    (rater, question, value, clip, clip_b, shown_first, *answer.key)
+                    for question, value in turned(answer.values, swapped).items()
+                ],
+            )
+
+    def _read(self, table: str, rater: str | None) -> list[Answer]:
+        with self._database.reading():
+            rated = self._database.rows(
+                f"""SELECT sitting, sequence, question, value
+                    FROM ratings JOIN answers USING (sitting, sequence) {_OF_RATER}
+                    ORDER BY ratings.id""",
+                rater,
             )
             marked = self._database.rows(
-                """SELECT sitting, sequence, side, at_s, kind, note
-                   FROM marks JOIN answers USING (sitting, sequence)
-                   JOIN trials ON trials.id = trial WHERE rater = ? ORDER BY marks.rowid""",
-                self.rater,
+                f"""SELECT sitting, sequence, side, at_s, kind, note
+                    FROM marks JOIN answers USING (sitting, sequence) {_OF_RATER}
+                    ORDER BY marks.rowid""",
+                rater,
             )
+            rows = self._database.rows(
+                f"""SELECT sitting, sequence, supersedes_sitting, supersedes_sequence,
+                           trial, swapped, heard, taken_s, reason, device, dropouts
+                    FROM {table} {_OF_RATER} ORDER BY rater, position, sitting, sequence""",
+                rater,
+            )
+        values: dict[AnswerKey, dict[str, float]] = defaultdict(dict)
+        for sitting, sequence, question, value in rated:
+            values[AnswerKey(sitting, sequence)][question] = value
         marks: dict[AnswerKey, list[Mark]] = defaultdict(list)
         for sitting, sequence, side, at_s, kind, note in marked:
             marks[AnswerKey(sitting, sequence)].append(Mark(side, at_s, Fault(kind), note))
-        values: dict[AnswerKey, dict[str, float]] = defaultdict(dict)
-        for sitting, sequence, question, value, swapped in ratings:
-            values[AnswerKey(sitting, sequence)][question] = _for_side(value, swapped)
         return [
             Answer(
                 key := AnswerKey(*keys[:2]),
                 trial,
-                values[key],
+                turned(values[key], swapped),
                 tuple(json.loads(heard)),
                 taken_s,
-                AnswerKey(*keys[2:]) if keys[2] else None,
+                AnswerKey(*keys[2:]) if keys[2] is not None else None,
                 reason,
                 device,
                 dropouts,
                 tuple(marks[key]),
             )
-            for *keys, trial, heard, taken_s, reason, device, dropouts in answers
+            for *keys, trial, swapped, heard, taken_s, reason, device, dropouts in rows
         ]
-
-    def record(self, answer: Answer) -> None:
-        with self._database.writing():
-            standing = self._database.rows(
-                "SELECT sitting, sequence FROM standing_answers WHERE trial = ?", answer.trial
-            )
-            if standing and answer.supersedes not in standing:
-                raise AnsweredElsewhereError
-            add_answer(self._database, answer)
-
-
-def add_answer(database: Database, answer: Answer) -> None:
-    """Store an answer with its ratings, which are unblinded here and nowhere else."""
-    with database.writing() as db:
-        [(rater, clip, clip_b, first)] = database.rows(
-            """SELECT rater, tasks.clip, clip_b, presentations.clip
-               FROM trials JOIN tasks ON tasks.id = task
-               JOIN presentations ON trial = trials.id AND side = 0
-               WHERE trials.id = ?""",
-            answer.trial,
-        )
-        db.conn.execute(
-            "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *answer.key,
-                answer.trial,
-                *(answer.supersedes or (None, None)),
-                answer.reason,
-                json.dumps(answer.heard),
-                answer.taken_s,
-                answer.device,
-                answer.dropouts,
-            ),
-        )
-        db.conn.executemany(
-            "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)",
-            [(*answer.key, m.side, m.at_s, m.kind.value, m.note) for m in answer.marks],
-        )
-        shown = (clip, clip_b, first if clip_b else None)
-        db.conn.executemany(
-            """INSERT INTO ratings
-                   (rater, question, value, clip, clip_b, shown_first, sitting, sequence)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            [
-                (rater, question, _for_side(value, first == clip_b), *shown, *answer.key)
-                for question, value in answer.values.items()
-            ],
-        )
-
-
-def _for_side(value: float, swapped: bool) -> float:
-    """Turns "A is better" into "the task's first clip is better", and back. A tie is never -0."""
-    return 0.0 - value if swapped else value

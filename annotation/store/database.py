@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlite_utils
 
-from annotation.errors import UserError
+from annotation.errors import DiskFullError, ReadOnlyError, UserError
 
 _BUSY_TIMEOUT_S = 60
 
@@ -23,6 +23,12 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "the file is not a database",
     sqlite3.SQLITE_PERM: "you lack the permission",
     sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+}
+_KINDS = {
+    sqlite3.SQLITE_CANTOPEN: ReadOnlyError,
+    sqlite3.SQLITE_FULL: DiskFullError,
+    sqlite3.SQLITE_PERM: ReadOnlyError,
+    sqlite3.SQLITE_READONLY: ReadOnlyError,
 }
 
 
@@ -45,7 +51,8 @@ class Database:
         self._db = sqlite_utils.Database(connection, execute_plugins=False)
         try:
             self._db.execute("PRAGMA foreign_keys = ON")
-            if create:
+            # A file whose making was interrupted is there, but has no tables.
+            if create and not self.rows("SELECT 1 FROM sqlite_master"):
                 self._migrate()
             else:
                 self._bring_up_to_date()
@@ -112,7 +119,8 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if cause is None:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code not in _CAUSES:
                 raise
-            raise UserError(f"Cannot {action} {self.path}: {cause}.") from error
+            message = f"Cannot {action} {self.path}: {_CAUSES[code]}."
+            raise _KINDS.get(code, UserError)(message) from error

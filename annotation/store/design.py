@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import zip_longest
+from typing import Literal
 
-from annotation.model import Rater, Role, Task, Trial
+from annotation.model import Gold, Rater, Role, Task, Trial
 from annotation.store.database import Database
 from annotation.store.material import Clips
+
+Kind = Literal["clip", "damaged", "query"]
 
 
 class Design:
@@ -17,9 +20,11 @@ class Design:
         self._database = database
 
     def raters(self) -> list[str]:
-        """Those who have trials, which a rater known only from an import has not."""
+        """Those who have trials to rate: no reviewer, and nobody known only from an import."""
         rows = self._database.rows(
-            "SELECT name FROM raters WHERE name IN (SELECT rater FROM trials) ORDER BY rowid"
+            """SELECT name FROM raters
+               WHERE EXISTS (SELECT 1 FROM trials WHERE rater = name AND stage = 1)
+               ORDER BY rowid"""
         )
         return [name for (name,) in rows]
 
@@ -56,55 +61,60 @@ class Design:
                 if task not in known
             )
 
-    def trials(self) -> dict[str, Trial]:
+    def trials(self, rater: str | None = None) -> dict[str, Trial]:
         """By id; each rater's in the order in which they are heard."""
         with self._database.reading():
             tasks = self._tasks()
             rows = self._database.rows(
-                """SELECT trials.id, rater, task, first.clip <> tasks.clip, role, stage
-                   FROM trials JOIN tasks ON tasks.id = task
-                   JOIN presentations AS first ON first.trial = trials.id AND first.side = 0
-                   ORDER BY rater, stage, position"""
+                """SELECT id, rater, task, swapped, role, stage, gold, reviewing FROM trials
+                   WHERE ?1 IS NULL OR rater = ?1 ORDER BY rater, position""",
+                rater,
             )
         return {
-            trial: Trial(rater, tasks[task], bool(swapped), Role(role), stage)
-            for trial, rater, task, swapped, role, stage in rows
+            trial: Trial(
+                name, tasks[task], bool(swapped), Role(role), stage, gold and Gold(gold), bool(mode)
+            )
+            for trial, name, task, swapped, role, stage, gold, mode in rows
         }
 
-    def add_trials(self, trials: Iterable[Trial]) -> None:
-        """Append to each rater's list. Ids are not drawn from the seed, which a paper prints."""
-        trials = list(trials)
+    def add_trials(self, trials: Iterable[Trial]) -> list[str]:
+        """Append to each rater's list. The ids are not drawn from the seed, which is published."""
+        new = {secrets.token_hex(8): trial for trial in trials}
         with self._database.writing() as db:
-            self.add_raters(dict.fromkeys(trial.rater for trial in trials))
-            self.add_tasks(trial.task for trial in trials)
+            self.add_raters(dict.fromkeys(trial.rater for trial in new.values()))
+            self.add_tasks(trial.task for trial in new.values())
             clip_ids = Clips(self._database).ids()
             task_ids = {task: row_id for row_id, task in self._tasks().items()}
+            queries = dict(self._database.rows("SELECT id, query IS NOT NULL FROM items"))
             last = Counter[str](
                 dict(self._database.rows("SELECT rater, max(position) FROM trials GROUP BY rater"))
             )
-            for trial in trials:
-                trial_id = secrets.token_hex(8)
+            for trial_id, trial in new.items():
                 last[trial.rater] += 1
-                place = (trial.rater, last[trial.rater], task_ids[trial.task])
                 db.conn.execute(
-                    "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?)",
-                    (trial_id, *place, trial.role.value, trial.stage),
+                    "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (
+                        *(trial_id, trial.rater, last[trial.rater], task_ids[trial.task]),
+                        *(trial.role, trial.stage, trial.swapped, trial.gold, trial.reviewing),
+                    ),
                 )
-                for side, system in enumerate(trial.shown):
+                item = trial.task.item
+                for side, (system, kind) in enumerate(_sounds(trial, queries[item])):
                     db.conn.execute(
-                        "INSERT INTO presentations VALUES (?, ?, ?, ?)",
-                        (secrets.token_hex(8), trial_id, side, clip_ids[system, trial.task.item]),
+                        "INSERT INTO presentations VALUES (?, ?, ?, ?, ?)",
+                        (secrets.token_hex(8), trial_id, side, clip_ids[system, item], kind),
                     )
+        return list(new)
 
-    def presentations(self, rater: str) -> dict[str, tuple[str, str]]:
-        """The system and item behind each of a rater's opaque ids."""
+    def presentations(self, rater: str) -> dict[str, tuple[str, str, Kind]]:
+        """The system, the item and the kind of sound behind each of a rater's opaque ids."""
         rows = self._database.rows(
-            """SELECT presentations.id, system, item
+            """SELECT presentations.id, system, item, kind
                FROM trials JOIN presentations ON trial = trials.id JOIN clips ON clips.id = clip
                WHERE rater = ?""",
             rater,
         )
-        return {presentation: (system, item) for presentation, system, item in rows}
+        return {presentation: (system, item, kind) for presentation, system, item, kind in rows}
 
     def _tasks(self) -> dict[int, Task]:
         rows = self._database.rows(
@@ -116,3 +126,10 @@ class Design:
             row_id: Task(item, (a,) if b is None else (a, b), tuple(json.loads(questions)))
             for row_id, item, a, b, questions in rows
         }
+
+
+def _sounds(trial: Trial, has_query: bool) -> list[tuple[str, Kind]]:
+    sounds: list[tuple[str, Kind]] = [(system, "clip") for system in trial.shown]
+    if trial.gold is Gold.DAMAGED:
+        sounds[0 if trial.swapped else -1] = (trial.shown[0], "damaged")
+    return [(trial.shown[0], "query"), *sounds] if has_query else sounds

@@ -18,16 +18,36 @@ class Items:
 
     def all(self) -> dict[str, Item]:
         rows = self._database.rows(
-            "SELECT id, text, language, scenario, tags FROM items ORDER BY id"
+            "SELECT id, text, language, scenario, tags, query FROM items ORDER BY id"
         )
         return {
-            item: Item(item, text, language, scenario, json.loads(tags))
-            for item, text, language, scenario, tags in rows
+            item: Item(
+                item,
+                text,
+                language,
+                scenario,
+                json.loads(tags),
+                query and Recording(**json.loads(query)),
+            )
+            for item, text, language, scenario, tags, query in rows
         }
 
     def put(self, items: Iterable[Item]) -> None:
+        """Add or replace. A table of texts knows of no audio, so a spoken query is kept."""
         with self._database.writing() as db:
-            db.table("items").upsert_all(map(asdict, items), pk="id")
+            db.conn.executemany(
+                """INSERT INTO items VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+                   SET text = ?2, language = ?3, scenario = ?4, tags = ?5,
+                       query = coalesce(?6, query)""",
+                (
+                    (
+                        *(item.id, item.text, item.language, item.scenario),
+                        json.dumps(dict(item.tags)),
+                        item.query and json.dumps(asdict(item.query)),
+                    )
+                    for item in items
+                ),
+            )
 
 
 class Clips:

@@ -16,6 +16,7 @@ _NAMED = """
     LEFT JOIN clips AS first ON first.id = shown_first
     LEFT JOIN standing_answers USING (sitting, sequence)
     LEFT JOIN trials ON trials.id = trial
+    WHERE (ratings.sitting IS NULL OR (role IN ('test', 'repeat') AND stage = 1))
 """
 
 
@@ -24,11 +25,15 @@ class Ratings:
         self._database = database
 
     def counted(self) -> list[Rating]:
-        """Imported ratings, and the standing answers to test trials and their hidden repeats."""
+        """Stage 1 of the raters who are not excluded, whatever the order of their returns."""
         rows = self._database.rows(
-            f"{_NAMED} WHERE ratings.sitting IS NULL OR role IN ('test', 'repeat') "
-            "ORDER BY ratings.id"
+            f"""{_NAMED} AND ratings.rater NOT IN excluded_raters
+                ORDER BY trials.rowid, ratings.sitting, ratings.sequence, ratings.id"""
         )
+        return list(map(Rating._make, rows))
+
+    def imported(self) -> list[Rating]:
+        rows = self._database.rows(f"{_NAMED} AND ratings.sitting IS NULL ORDER BY ratings.id")
         return list(map(Rating._make, rows))
 
     def imported_raters(self) -> frozenset[str]:

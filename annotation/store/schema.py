@@ -17,7 +17,8 @@ CREATE TABLE items (
     text TEXT NOT NULL DEFAULT '',
     language TEXT NOT NULL DEFAULT '',
     scenario TEXT NOT NULL DEFAULT '',
-    tags TEXT NOT NULL DEFAULT '{}' -- JSON
+    tags TEXT NOT NULL DEFAULT '{}',    -- JSON
+    query TEXT                      -- JSON: the recording of a spoken query
 );
 
 CREATE TABLE clips (
@@ -62,14 +63,18 @@ CREATE TABLE trials (
     task INTEGER NOT NULL REFERENCES tasks,
     role TEXT NOT NULL CHECK (role IN ('test', 'practice', 'gold', 'repeat')),
     stage INTEGER NOT NULL CHECK (stage IN (1, 2)),
-    UNIQUE (rater, stage, position)
+    swapped INTEGER NOT NULL,       -- the task's second clip is shown as A
+    gold TEXT CHECK (gold IN ('identical', 'damaged')),
+    reviewing INTEGER NOT NULL,     -- any other trial of stage 2 is a rater's second listening
+    UNIQUE (rater, position)
 );
 
 CREATE TABLE presentations (
     id TEXT PRIMARY KEY,            -- random: all that a rater learns of a clip
     trial TEXT NOT NULL REFERENCES trials,
-    side INTEGER NOT NULL CHECK (side IN (0, 1)),
+    side INTEGER NOT NULL,          -- from 0, as shown: any query, then the clips
     clip INTEGER NOT NULL REFERENCES clips,
+    kind TEXT NOT NULL CHECK (kind IN ('clip', 'damaged', 'query')),
     UNIQUE (trial, side)
 );
 
@@ -94,7 +99,7 @@ CREATE INDEX answers_by_superseded ON answers (supersedes_sitting, supersedes_se
 CREATE TABLE marks (                -- faults that a rater pointed to while listening
     sitting TEXT NOT NULL,
     sequence INTEGER NOT NULL,
-    side INTEGER NOT NULL CHECK (side IN (0, 1)),
+    side INTEGER NOT NULL,          -- of the trial's presentations
     at_s REAL NOT NULL,
     kind TEXT NOT NULL,
     note TEXT NOT NULL,
@@ -121,6 +126,38 @@ CREATE TABLE ratings (
     sequence INTEGER,
     UNIQUE (sitting, sequence, question),
     FOREIGN KEY (sitting, sequence) REFERENCES answers
+);
+
+CREATE TABLE cases (                -- the answers on which a reviewer's trial asks for a verdict
+    trial TEXT NOT NULL REFERENCES trials,
+    sitting TEXT NOT NULL,
+    sequence INTEGER NOT NULL,
+    PRIMARY KEY (trial, sitting, sequence),
+    FOREIGN KEY (sitting, sequence) REFERENCES answers
+);
+
+CREATE TABLE verdicts (
+    own_sitting TEXT NOT NULL,      -- this and the next: the reviewer's blind answer
+    own_sequence INTEGER NOT NULL,
+    sitting TEXT NOT NULL,          -- this and the next: the answer that is judged
+    sequence INTEGER NOT NULL,
+    decision TEXT NOT NULL CHECK (decision IN ('accept', 'return', 'overrule')),
+    reason TEXT NOT NULL,
+    PRIMARY KEY (own_sitting, own_sequence, sitting, sequence, decision, reason),
+    FOREIGN KEY (own_sitting, own_sequence) REFERENCES answers,
+    FOREIGN KEY (sitting, sequence) REFERENCES answers
+);
+
+CREATE TABLE rulings (              -- the lead's decisions about raters
+    id INTEGER PRIMARY KEY,
+    rater TEXT NOT NULL REFERENCES raters,
+    kind TEXT NOT NULL CHECK (kind IN ('exclude', 'include', 'return batch')),
+    reason TEXT NOT NULL
+);
+
+CREATE VIEW excluded_raters AS
+SELECT rater FROM rulings WHERE kind = 'exclude' AND id IN (
+    SELECT max(id) FROM rulings WHERE kind IN ('exclude', 'include') GROUP BY rater
 );
 
 CREATE TABLE variants (
@@ -167,6 +204,7 @@ def _append_only(db: sqlite_utils.Database, *tables: str) -> None:
 def format_1(db: sqlite_utils.Database) -> None:
     db.executescript(_FORMAT_1)
     _append_only(db, "questions", "tasks", "trials", "presentations", "answers", "marks", "ratings")
+    _append_only(db, "cases", "verdicts", "rulings")
 
 
 STUDY_FORMAT = Format("study", int.from_bytes(b"SWst"), version=1, migrations=_migrations)

@@ -8,17 +8,23 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
-from annotation.blind import Booklet, Rules
+import msgspec
+
+from annotation.blind import Booklet
 from annotation.errors import UserError
+from annotation.fieldwork import Fieldwork, Response
 from annotation.model import Recording, Results, Settings
-from annotation.store.answers import StudyBooklet
+from annotation.store.answers import Answers
+from annotation.store.booklets import SOUND_LENGTHS, StudyBooklet, StudyReviewBooklet
 from annotation.store.database import Database
 from annotation.store.design import Design
 from annotation.store.material import Clips, Items, Questions
+from annotation.store.quality import Quality
 from annotation.store.ratings import Ratings
 from annotation.store.schema import STUDY_FORMAT
 from annotation.store.scores import Scores
 from annotation.store.variants import Variants
+from annotation.verdicts import ReviewBooklet
 
 DATABASE_NAME = "study.sqlite"
 
@@ -33,7 +39,9 @@ class Study:
         self.clips = Clips(database)
         self.questions = Questions(database)
         self.design = Design(database)
+        self.answers = Answers(database)
         self.ratings = Ratings(database)
+        self.quality = Quality(database)
         self.variants = Variants(database)
         self.scores = Scores(database)
 
@@ -92,6 +100,10 @@ class Study:
         """Make several changes one transaction."""
         return self._database.writing()
 
+    def reading(self) -> AbstractContextManager[None]:
+        """Make several reads see one state."""
+        return self._database.reading()
+
     @property
     def id(self) -> str:
         """Random, and the same in every copy of the study."""
@@ -105,7 +117,7 @@ class Study:
     @property
     def settings(self) -> Settings:
         [(settings,)] = self._database.rows("SELECT settings FROM study")
-        return Settings(**json.loads(settings))
+        return msgspec.json.decode(settings, type=Settings)
 
     def change_settings(self, **changes: Any) -> None:
         with self._database.writing() as db:
@@ -120,9 +132,23 @@ class Study:
         return self.audio_dir / recording.path
 
     def booklet(self, rater: str) -> Booklet:
-        settings = self.settings
-        rules = Rules(settings.heard_enough, settings.show_waveform, settings.instructions)
-        return StudyBooklet(self._database, rater, rules)
+        return StudyBooklet(self._database, rater, self.settings)
+
+    def review_booklet(self, reviewer: str) -> ReviewBooklet:
+        return StudyReviewBooklet(self._database, reviewer, self.settings, self.fieldwork())
+
+    def fieldwork(self) -> Fieldwork:
+        with self._database.reading():
+            trials = self.design.trials()
+            sums = f"SELECT trial, sum(length_s) FROM ({SOUND_LENGTHS}) GROUP BY trial"
+            lengths_s = dict(self._database.rows(sums))
+            return Fieldwork(
+                self.ratings.imported(),
+                trials,
+                [Response(trials[a.trial], a, lengths_s[a.trial]) for a in self.answers.standing()],
+                self.quality.verdicts(),
+                self.quality.rulings(),
+            )
 
     def results(self) -> Results:
         with self._database.reading():

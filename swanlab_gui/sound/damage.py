@@ -1,16 +1,20 @@
-"""The audible damage of a gold trial's copy."""
+"""The audible damage of a gold trial's copy: a ring modulator, which makes a voice a robot's.
+
+Added noise would be as plain to the ear, but its FLAC file would be twice the size of any other in
+a pack. This keeps the spectrum's outline, and with it the size and nearly the loudness.
+"""
 
 import numpy as np
 
 from autoscore.audio import Samples
 
-# Noise that follows the speech, as in ITU-T P.810. Nobody can miss it at 3 dB below the speech.
-_NOISE_GAIN = 10 ** (-3 / 20)
-_CEILING = 0.89
+_CARRIER_HZ = 60
+_WOBBLE_HZ = 3
+_WOBBLE_RADIANS = 10
+_SQUARENESS = 3
 
 
-def damaged(block: Samples, rng: np.random.Generator) -> Samples:
-    """Takes levelled sound and keeps its power, so that the copy is told by quality alone."""
-    noise = rng.standard_normal((len(block), 1), np.float32)
-    noisy = block * (1 + _NOISE_GAIN * noise) / (1 + _NOISE_GAIN**2) ** 0.5
-    return np.asarray(noisy.clip(-_CEILING, _CEILING), np.float32)
+def damaged(block: Samples, start_frame: int, rate_hz: int) -> Samples:
+    turns = 2 * np.pi * (start_frame + np.arange(len(block))) / rate_hz
+    carrier = np.sin(_CARRIER_HZ * turns + _WOBBLE_RADIANS * np.sin(_WOBBLE_HZ * turns))
+    return np.asarray(block * np.tanh(_SQUARENESS * carrier)[:, None], np.float32)

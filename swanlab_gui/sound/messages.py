@@ -19,6 +19,10 @@ class Track:
     gain: float = 1.0
     sha256: str | None = None
     """If given, a file with any other content is not played."""
+    damaged: bool = False
+    """For a gold trial."""
+    member: str | None = None
+    """Set where `path` is a pack, and the sound is this file inside it."""
 
 
 class Chime(Enum):

@@ -1,16 +1,15 @@
 """A sound decoded once, at the device's rate and its own gain, so that any frame is at hand."""
 
-import hashlib
 import math
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
-import soxr
 
-from autoscore.audio import AudioError, Samples, open_audio
-from swanlab_gui.sound.messages import Chime, Failure, Ready, Sound, Track
+from autoscore.audio import AudioError, Samples
+from swanlab_gui.sound.messages import Chime, Failure, Ready, Sound
+from swanlab_gui.sound.rendering import rendered, why_unusable
 
 # About three minutes of mono. More goes to a nameless file, which no crash leaves behind.
 _IN_MEMORY_BYTES = 32 * 2**20
@@ -43,28 +42,11 @@ def load(sound: Sound, rate_hz: int) -> Reel | Failure:
     if isinstance(sound, Chime):
         return Reel([_chime(sound, rate_hz)], rate_hz)
     try:
-        with sound.path.open("rb") as file:
-            if sound.sha256 and hashlib.file_digest(file, "sha256").hexdigest() != sound.sha256:
-                return Failure.CHANGED
-    except OSError:
-        return Failure.MISSING
-    try:
-        return Reel(_decoded(sound, rate_hz), rate_hz)
+        return why_unusable(sound) or Reel(rendered(sound, rate_hz), rate_hz)
     except AudioError:
         return Failure.UNREADABLE
     except OSError:
         return Failure.NO_ROOM
-
-
-def _decoded(track: Track, rate_hz: int) -> Iterator[Samples]:
-    with open_audio(track.path) as audio:
-        channels = 2 if audio.channels == 2 else 1
-        resampler = soxr.ResampleStream(audio.rate_hz, rate_hz, channels)
-        for block in audio.blocks():
-            mixed = block.mean(axis=1, keepdims=True) if audio.channels > 2 else block
-            levelled = mixed * np.float32(track.gain)
-            yield levelled if audio.rate_hz == rate_hz else resampler.resample_chunk(levelled)
-        yield resampler.resample_chunk(np.empty((0, channels), np.float32), last=True)
 
 
 def _chime(ear: Chime, rate_hz: int) -> Samples:

@@ -9,9 +9,9 @@ from pathlib import Path
 from annotation.model import is_simulated
 from annotation.sitting import Sitting
 from annotation.store import Study
-from swanlab_gui.sound.levelling import gain
 from swanlab_gui.sound.messages import Track
 from swanlab_gui.workflows.raters import admit
+from swanlab_gui.workflows.tracks import tracks
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +45,4 @@ def open_panel(path: Path) -> Iterator[Panel]:
 
 def seat(study: Study, name: str) -> Seat:
     rater = admit(study, name)
-    return Seat(Sitting(study.booklet(rater)), _tracks(study, rater).__getitem__)
-
-
-def _tracks(study: Study, rater: str) -> dict[str, Track]:
-    clips, audio_dir, target_lufs = study.clips.all(), study.audio_dir, study.settings.target_lufs
-    return {
-        presentation: Track(
-            audio_dir / recording.path,
-            gain(recording.loudness_lufs, recording.peak, target_lufs),
-            recording.sha256,
-        )
-        for presentation, key in study.design.presentations(rater).items()
-        if (recording := clips[key].recording)
-    }
+    return Seat(Sitting(study.booklet(rater)), tracks(study, rater).__getitem__)

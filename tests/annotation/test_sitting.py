@@ -128,7 +128,7 @@ def test_two_hundred_kills_lose_no_acknowledged_answer_and_double_none(tmp_path)
         )
         child.start()
         os.close(writing)
-        with open(reading, "rb") as pipe:
+        with os.fdopen(reading, "rb") as pipe:
             assert pipe.read(1) == b">"
             time.sleep(rng.uniform(0, 0.008))
             child.kill()

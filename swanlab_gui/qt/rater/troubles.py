@@ -1,30 +1,28 @@
 """What went wrong, in the rater's language. An error's own text is not shown: it holds paths."""
 
 import errno
-import sqlite3
 
 from PySide6.QtCore import QCoreApplication
 
 from annotation.blind import AnsweredElsewhereError
+from annotation.errors import DiskFullError, ReadOnlyError
 from swanlab_gui.sound.messages import Failure
 
-_FULL = (errno.ENOSPC, errno.EDQUOT), (sqlite3.SQLITE_FULL,)
-_READ_ONLY = (
-    (errno.EACCES, errno.EPERM, errno.EROFS),
-    (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
-)
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def why_not_saved(error: BaseException) -> str:
+    code = getattr(error, "errno", None)
     if isinstance(error, AnsweredElsewhereError):
         return QCoreApplication.translate(
             "Troubles", "This trial was answered in another window. Close this one."
         )
-    if _caused_by(error, *_FULL):
+    if isinstance(error, DiskFullError) or code in _FULL:
         return QCoreApplication.translate(
             "Troubles", "The disk is full. Make some room, then try again."
         )
-    if _caused_by(error, *_READ_ONLY):
+    if isinstance(error, ReadOnlyError) or code in _READ_ONLY:
         return QCoreApplication.translate(
             "Troubles", "The folder is read-only or out of reach. Put that right, then try again."
         )
@@ -47,13 +45,3 @@ def why_not_played(failure: Failure) -> str:
             return QCoreApplication.translate(
                 "Troubles", "The disk is too full to play this clip. Make some room."
             )
-
-
-def _caused_by(
-    error: BaseException | None, errnos: tuple[int, ...], sqlite_codes: tuple[int, ...]
-) -> bool:
-    return error is not None and (
-        getattr(error, "errno", None) in errnos
-        or getattr(error, "sqlite_errorcode", 0) & 0xFF in sqlite_codes
-        or _caused_by(error.__cause__, errnos, sqlite_codes)
-    )

@@ -1,0 +1,81 @@
+"""What raters and reviewers have done, unblinded: the evidence of the quality control."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from annotation.blind import Answer
+from annotation.model import Rating, Role, Trial
+from annotation.verdicts import Verdict
+
+
+def turned(values: Mapping[str, float], swapped: bool) -> dict[str, float]:
+    """Turns "A is better" into "the task's first system is better", and back. No tie is -0."""
+    return {name: 0.0 - value if swapped else value for name, value in values.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """An answer beside the trial that it was given in."""
+
+    trial: Trial
+    answer: Answer
+    duration_s: float
+    """Of all the trial's sound."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        """For a pair, a positive value favours the task's first system."""
+        return turned(self.answer.values, self.trial.swapped)
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is a rating of stage 1."""
+        return self.trial.stage == 1 and self.trial.role in (Role.TEST, Role.REPEAT)
+
+    def ratings(self) -> list[Rating]:
+        trial = self.trial
+        system, *other = trial.task.systems
+        pair = (other[0], trial.shown[0]) if other else (None, None)
+        return [
+            Rating(trial.rater, question, system, trial.task.item, value, *pair, trial.stage)
+            for question, value in self.values.items()
+        ]
+
+
+class Measure(StrEnum):
+    EXCLUDE = "exclude"
+    INCLUDE = "include"
+    RETURN_BATCH = "return batch"
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A decision of the lead's about one rater."""
+
+    rater: str
+    measure: Measure
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fieldwork:
+    imported: Sequence[Rating] = ()
+    """The ratings that have no trial, whether or not their rater is excluded."""
+    trials: Mapping[str, Trial] = field(default_factory=dict)
+    responses: Sequence[Response] = ()
+    """Those that stand. A trial that was answered on two laptops has two."""
+    verdicts: Sequence[Verdict] = ()
+    rulings: Sequence[Ruling] = ()
+    """The oldest first."""
+
+    @property
+    def excluded(self) -> dict[str, str]:
+        """The reason, by rater."""
+        last = {r.rater: r for r in self.rulings if r.measure is not Measure.RETURN_BATCH}
+        return {rater: r.reason for rater, r in last.items() if r.measure is Measure.EXCLUDE}
+
+    def ratings(self) -> list[Rating]:
+        """Stage 1 as it was given, with the excluded raters."""
+        counting = (response for response in self.responses if response.counts)
+        return [*self.imported, *(rating for each in counting for rating in each.ratings())]
