@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from annotation.questions import Question, Scale
 from annotation.script import Turn, parse_turns
+from annotation.spot_checks import SpotCheck
 from annotation.thresholds import Share, Thresholds
 
 
@@ -218,3 +219,4 @@ class Results:
     raters: tuple[Rater, ...] = ()
     imported_raters: frozenset[str] = frozenset()
     """Those with ratings that were given elsewhere, under conditions that the study cannot know."""
+    spot_checks: tuple[SpotCheck, ...] = ()

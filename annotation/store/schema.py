@@ -188,6 +188,18 @@ CREATE TABLE scores (
     CHECK ((value IS NULL) <> (reason IS NULL))
 );
 CREATE UNIQUE INDEX one_score ON scores (variant, clip, coalesce(clip_b, 0), fingerprint);
+
+CREATE TABLE spot_checks (          -- the lead's checks of a score by ear
+    variant INTEGER NOT NULL REFERENCES variants,
+    clip INTEGER NOT NULL REFERENCES clips,
+    sha256 TEXT NOT NULL,           -- of the sound that was heard
+    kind TEXT NOT NULL CHECK (kind IN ('random', 'disagreement')),
+    value REAL NOT NULL,            -- the score that was checked
+    by_ear REAL NOT NULL,           -- given before the score was shown
+    verdict TEXT CHECK (verdict IN ('agree', 'disagree', 'unsure')),
+    note TEXT NOT NULL,
+    UNIQUE (variant, clip, sha256, kind, value)
+);
 """
 
 

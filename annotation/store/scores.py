@@ -49,9 +49,13 @@ class Scores:
             yield score, _unpacked(windows)
 
     def of_clip(self, system: str, item: str) -> list[FullScore]:
-        found = self._standing(
-            ", fingerprint, windows, evidence", "a.system = ? AND a.item = ?", system, item
-        )
+        return self._in_full("a.system = ? AND a.item = ?", system, item)
+
+    def of_item(self, item: str) -> list[FullScore]:
+        return self._in_full("clip IN (SELECT id FROM clips WHERE item = ?)", item)
+
+    def _in_full(self, condition: str, *parameters: object) -> list[FullScore]:
+        found = self._standing(", fingerprint, windows, evidence", condition, *parameters)
         return [
             FullScore(score, fingerprint, _unpacked(windows), json.loads(evidence))
             for score, (fingerprint, windows, evidence) in found

@@ -18,11 +18,13 @@ from annotation.store.answers import Answers
 from annotation.store.booklets import SOUND_LENGTHS, StudyBooklet, StudyReviewBooklet
 from annotation.store.database import Database
 from annotation.store.design import Design
+from annotation.store.marks import Marks
 from annotation.store.material import Clips, Items, Questions
 from annotation.store.quality import Quality
 from annotation.store.ratings import Ratings
 from annotation.store.schema import STUDY_FORMAT
 from annotation.store.scores import Scores
+from annotation.store.spot_checks import SpotChecks
 from annotation.store.variants import Variants
 from annotation.verdicts import ReviewBooklet
 
@@ -44,6 +46,8 @@ class Study:
         self.quality = Quality(database)
         self.variants = Variants(database)
         self.scores = Scores(database)
+        self.marks = Marks(database)
+        self.spot_checks = SpotChecks(database)
 
     @staticmethod
     def exists(folder: Path) -> bool:
@@ -163,4 +167,5 @@ class Study:
                 tuple(self.scores.standing()),
                 tuple(self.design.everyone().values()),
                 self.ratings.imported_raters(),
+                spot_checks=tuple(self.spot_checks.all()),
             )

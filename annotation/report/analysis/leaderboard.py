@@ -1,7 +1,7 @@
 """The benchmark view: every system on every measure, overall and on parts of the items."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from math import fsum
 from statistics import fmean
@@ -80,9 +80,10 @@ class _Total(NamedTuple):
     n: int
 
 
-def benchmark(
-    items: Mapping[str, Item], rated: Iterable[Rated], metrics: Iterable[MetricAnalysis]
-) -> Benchmark:
+def boards(
+    rated: Iterable[Rated], metrics: Iterable[MetricAnalysis]
+) -> Callable[[Set[str]], Board]:
+    """Gives the board of any items, less those with neither a rating nor a score."""
     totals = defaultdict(list)
     measures: dict[Measure, None] = {}
     for item, total in (*_of_questions(rated), *_of_metrics(metrics)):
@@ -90,13 +91,20 @@ def benchmark(
         measures[total.measure] = None
 
     def board(ids: Set[str]) -> Board:
-        return _board(
-            frozenset(ids), list(measures), (each for item in ids for each in totals[item])
-        )
+        used = frozenset(totals.keys() & ids)
+        return _board(used, list(measures), (each for item in used for each in totals[item]))
 
-    used = [item for item in items.values() if item.id in totals]
+    return board
+
+
+def benchmark(
+    items: Mapping[str, Item], rated: Iterable[Rated], metrics: Iterable[MetricAnalysis]
+) -> Benchmark:
+    board = boards(rated, metrics)
+    overall = board(items.keys())
+    used = [item for item in items.values() if item.id in overall.items]
     return Benchmark(
-        board(totals.keys()),
+        overall,
         {
             name: {value: board(ids) for value, ids in facet.items()}
             for name, facet in facets(used).items()

@@ -9,6 +9,7 @@ from annotation.report.analysis.leaderboard import Board
 from annotation.report.analysis.listeners import STAGE
 from annotation.report.analysis.metrics import MetricAnalysis
 from annotation.report.analysis.questions import QuestionAnalysis
+from annotation.report.analysis.spot_checks import standing_checks, tallies
 from annotation.report.document import Document
 from annotation.stats.correlation import Likeness
 from annotation.stats.values import Undefined
@@ -34,6 +35,10 @@ def report_data(analysis: Analysis, document: Document, files: Sequence[str]) ->
                 "plcc_difference plcc_ci95 srcc_difference srcc_ci95",
             )
             for each in analysis.rivalries
+        ],
+        "spot_checks": [
+            _fields(each, "metric kind agree disagree unsure error_rate ci95")
+            for each in tallies(standing_checks(analysis.results.spot_checks, analysis.metrics))
         ],
         "splits": {
             facet: {value: _board(board) for value, board in boards.items()}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from annotation.report.analysis import Analysis
 from annotation.report.document import Block, Document, Section
-from annotation.report.sections import agreement, benchmark, methods, systems, tracking
+from annotation.report.sections import agreement, benchmark, methods, spot_checks, systems, tracking
 from annotation.report.sections.cautions import cautions
 from annotation.report.sections.findings import findings
 
@@ -12,6 +12,7 @@ _SECTIONS: dict[str, Callable[[Analysis], Iterable[Block]]] = {
     "Systems": systems.blocks,
     "Agreement": agreement.blocks,
     "Human and automatic": tracking.blocks,
+    "Spot checks": spot_checks.blocks,
     "Benchmark": benchmark.blocks,
     "Methods": methods.blocks,
 }
