@@ -1,8 +1,10 @@
-"""Finding a model's files: in a folder, among earlier downloads, or on Hugging Face."""
+"""Finding a model's files: in a folder, among earlier downloads, or on the network."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from autoscore.metric import ScoringError
 
@@ -39,12 +41,45 @@ def transformers_snapshot(source: str | Path, model_dir: Path | None) -> Path:
     return snapshot(source, model_dir, *([weights, "*.json", "*.txt"] for weights in formats))
 
 
+def pretrained(kind: Any, folder: Path, **options: Any) -> Any:
+    """A transformers model. Left to itself, that library fills missing weights at random."""
+    model, loading = kind.from_pretrained(folder, output_loading_info=True, **options)
+    require_weights(folder, loading["missing_keys"])
+    return model
+
+
+def require_weights(folder: Path, missing: Collection[str]) -> None:
+    if missing:
+        raise ScoringError(
+            f"The model in {folder} lacks {len(missing)} of its weights, such as {min(missing)}. "
+            "It may be one for another task."
+        )
+
+
+def weights_file(source: str | Path, url: str, model_dir: Path | None) -> Path:
+    """The one file of weights in a folder, or else the published one, downloaded once."""
+    if isinstance(source, Path):
+        return weights_in(source)
+    import huggingface_hub
+    import torch
+
+    path = (model_dir or Path(torch.hub.get_dir()) / "checkpoints") / url.rpartition("/")[2]
+    if not path.exists():
+        with downloading(source):
+            # Labs set this to keep a machine off the network, whoever hosts the file.
+            if huggingface_hub.is_offline_mode():
+                raise ConnectionError("HF_HUB_OFFLINE is set")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            torch.hub.download_url_to_file(url, str(path), progress=False)
+    return path
+
+
 @contextmanager
 def downloading(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0][:120] or type(error).__name__
+        cause = re.split(r"\n|\. ", str(error).strip())[0][:160] or type(error).__name__
         raise ScoringError(
             f"{name} is not on this machine and could not be downloaded ({cause}). Where there "
             "is a network, run `swanlab-gui fetch --model-dir DIR` with the same --profile and "

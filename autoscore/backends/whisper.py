@@ -13,7 +13,8 @@ from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 from autoscore.audio import Samples
 from autoscore.backends import Place
 from autoscore.backends.batching import Batches
-from autoscore.backends.hub import transformers_snapshot
+from autoscore.backends.hub import pretrained, transformers_snapshot
+from autoscore.backends.layers import pack_linear_layers
 from autoscore.backends.whisper_decoder import Decoding, decode
 from autoscore.metric import ScoringError
 from autoscore.sound import RATE_HZ, Values, Word
@@ -30,8 +31,8 @@ class Whisper:
     def __init__(self, folder: Path, device: str) -> None:
         self._batches = Batches(device, on_cpu=8, on_gpu=64)
         dtype = torch.float16 if self._batches.device.type == "cuda" else torch.float32
-        self._model: Any = WhisperForConditionalGeneration.from_pretrained(folder, dtype=dtype)
-        self._model.to(device)
+        self._model: Any = pretrained(WhisperForConditionalGeneration, folder, dtype=dtype)
+        pack_linear_layers(self._model.to(device))
         self._features = WhisperFeatureExtractor.from_pretrained(folder)
         self._tokenizer = WhisperTokenizer.from_pretrained(
             folder, clean_up_tokenization_spaces=False
@@ -45,8 +46,10 @@ class Whisper:
     def transcribe(
         self, pieces: Sequence[Samples], language: str, scripts: Sequence[str]
     ) -> list[list[Word]]:
-        run = partial(self._transcribe, self._prompt(language))
-        return self._batches.map(run, list(zip(pieces, scripts, strict=True)))
+        encode = partial(self._tokenizer.encode, add_special_tokens=False, verbose=False)
+        tokens = {each: encode(f" {each}", split_special_tokens=True) for each in set(scripts)}
+        inputs = [(piece, tokens[script]) for piece, script in zip(pieces, scripts, strict=True)]
+        return self._batches.map(partial(self._transcribe, self._prompt(language)), inputs)
 
     def _prompt(self, language: str) -> list[int]:
         config = self._model.generation_config
@@ -60,7 +63,7 @@ class Whisper:
         return [config.decoder_start_token_id, *task, config.no_timestamps_token_id]
 
     def _transcribe(
-        self, prompt: list[int], batch: Sequence[tuple[Samples, str]]
+        self, prompt: list[int], batch: Sequence[tuple[Samples, list[int]]]
     ) -> list[list[Word]]:
         model = self._model
         decodings = [
@@ -71,9 +74,7 @@ class Whisper:
                     model.config.max_target_positions,
                     16 + _MOST_TOKENS_A_SECOND * len(samples) // RATE_HZ,
                 ),
-                self._tokenizer.encode(
-                    f" {script}", add_special_tokens=False, split_special_tokens=True, verbose=False
-                ),
+                script,
             )
             for samples, script in batch
         ]

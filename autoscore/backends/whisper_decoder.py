@@ -33,11 +33,11 @@ class Decoding:
     def guess(self) -> list[int]:
         """What follows in the script, at the next place where it has the last tokens heard."""
         script = self.script
+        places = [at for at, token in enumerate(script) if token == self.tokens[-1]]
+        places.sort(key=lambda at: at < self._cursor)
         for length in (3, 2, 1):
-            ends = [*range(self._cursor, len(script)), *range(self._cursor)]
-            last, tail = self.tokens[-1], self.tokens[-length:]
-            for end in ends:
-                if script[end] == last and script[end + 1 - length : end + 1] == tail:
+            for end in places:
+                if script[end + 1 - length : end + 1] == self.tokens[-length:]:
                     self._cursor = end
                     return list(script[end + 1 : end + 1 + _GUESSES])
         return []
@@ -99,6 +99,7 @@ def decode(model: Any, encoded: Tensor, decodings: Sequence[Decoding]) -> None:
     room = max(each.limit for each in decodings) + max(prompt, _GUESSES)
     layers = [_Layer(layer, encoded, room) for layer in decoder.layers]
     never = torch.tensor(config.suppress_tokens or [], dtype=torch.long, device=device)
+    never = never[never < config.eos_token_id]
     going = list(decodings)
     while going:
         first = going[0].fed == 0
@@ -113,9 +114,9 @@ def decode(model: Any, encoded: Tensor, decodings: Sequence[Decoding]) -> None:
         for layer in layers:
             states = layer(states, positions, visible)
         # Tokens from the end of text up are Whisper's own marks, and never part of a transcript.
-        vocabulary = model.proj_out.weight[: config.eos_token_id + 1]
-        logits = decoder.layer_norm(states[:, -1:] if first else states) @ vocabulary.T
-        logits[..., never[never < len(vocabulary)]] = -torch.inf
+        normed = decoder.layer_norm(states[:, -1:] if first else states)
+        logits = model.proj_out(normed)[..., : config.eos_token_id + 1]
+        logits[..., never] = -torch.inf
         if first:
             logits[..., config.begin_suppress_tokens or []] = -torch.inf
 
