@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib.metadata import entry_points
 
 from autoscore.metric import Metric, ScoringError
-from autoscore.metrics import content, fidelity, reverb, timbre
+from autoscore.metrics import content, fidelity, reverb, timbre, utmos
 from autoscore.models import Options
 
 ENTRY_POINTS = "autoscore.metrics"
@@ -16,7 +16,7 @@ _BUILT_IN: Mapping[str, Callable[[Options], Metric]] = {
     "reverb": reverb.metric,
     "fidelity": fidelity.metric,
     "content": content.metric,
-    "utmos": fidelity.utmos,
+    "utmos": utmos.metric,
 }
 
 
@@ -24,11 +24,15 @@ def metric_names() -> list[str]:
     return [*_BUILT_IN, *sorted(entry_points(group=ENTRY_POINTS).names - _BUILT_IN.keys())]
 
 
+def require_known(name: str) -> None:
+    if name not in _BUILT_IN and name not in metric_names():
+        raise ScoringError(f"There is no metric {name!r}, only: {', '.join(metric_names())}.")
+
+
 def make_metric(name: str, options: Options) -> Metric:
+    require_known(name)
     if name in _BUILT_IN:
         return _BUILT_IN[name](options)
-    if name not in metric_names():
-        raise ScoringError(f"There is no metric {name!r}, only: {', '.join(metric_names())}.")
     entry = entry_points(group=ENTRY_POINTS)[name]
     try:
         metric = entry.load()(options)

@@ -78,11 +78,10 @@ class Backends:
                 raise
 
 
-def fetch(model: Model, model_dir: Path | None) -> None:
-    """Download what the model needs. Some come with their packages, and need nothing."""
+def fetch(model: Model, model_dir: Path | None) -> Path | None:
+    """Download the model, and say where it is. None if it comes with its package."""
     with _adapter(model) as adapter:
-        if hasattr(adapter, "fetch"):
-            adapter.fetch(model.source, model_dir)
+        return adapter.fetch(model.source, model_dir) if hasattr(adapter, "fetch") else None
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""`fidelity` and `utmos`: quality predicted without a reference, window by window."""
+"""`fidelity`: quality predicted without a reference, window by window."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from autoscore.audio import Samples
 from autoscore.backends import Backends, QualityModel
 from autoscore.metric import Metric, Result, Span, Window
 from autoscore.models import Model, Options
@@ -20,17 +21,10 @@ _SILENT_PEAK = 1e-4
 
 
 def metric(options: Options) -> Metric:
-    return _predicted("fidelity", options.model("fidelity"))
-
-
-def utmos(options: Options) -> Metric:
-    return _predicted("utmos", options.model("utmos"))
-
-
-def _predicted(name: str, model: Model) -> Metric:
+    model = options.model("fidelity")
     # PESQ ends at 4.64, and is no rating.
     scale = None if model.engine == "squim" else (1.0, 5.0)
-    return Metric(name, model.name, partial(score, model=model), scale=scale)
+    return Metric("fidelity", model.name, partial(score, model=model), scale=scale)
 
 
 def score(
@@ -46,27 +40,34 @@ def score(
     speech is not: it is a fault. The worst moment is the lowest window.
     """
     predictor: QualityModel = backends[model]
-    spans = {sound: _audible_windows(sound, stride_s) for sound in sounds}
+    reasons = {sound: why_unratable(sound) for sound in sounds}
+    spans = {sound: [] if reasons[sound] else _audible_windows(sound, stride_s) for sound in sounds}
     values = iter(predictor.rate([s.cut(span) for s in sounds for span in spans[s]]).tolist())
     results = []
     for sound in sounds:
-        own = list(islice(values, len(spans[sound])))
-        if sound.duration_s < _SHORTEST_S:
-            results.append(Result(reason=f"too short: under {_SHORTEST_S} s"))
-        elif not own:
-            results.append(Result(reason="the clip is silent"))
-        else:
+        if own := list(islice(values, len(spans[sound]))):
             windows = [Window(*span, value) for span, value in zip(spans[sound], own, strict=True)]
             worst = spans[sound][np.argmin(own)]
             results.append(Result(float(np.mean(own)), windows=windows, worst=worst))
+        else:
+            results.append(Result(reason=reasons[sound]))
     return results
 
 
-def _audible_windows(sound: Sound, stride_s: float) -> list[Span]:
+def why_unratable(sound: Sound) -> str | None:
     if sound.duration_s < _SHORTEST_S:
-        return []
+        return f"too short: under {_SHORTEST_S} s"
+    return "the clip is silent" if _is_silent(sound.samples) else None
+
+
+def _is_silent(samples: Samples) -> bool:
+    # Not by the absolute values, which would be a second copy of an hour's samples.
+    return bool(max(samples.max(), -samples.min()) <= _SILENT_PEAK)
+
+
+def _audible_windows(sound: Sound, stride_s: float) -> list[Span]:
     length = min(round(_WINDOW_S * RATE_HZ), len(sound.samples))
     spare = len(sound.samples) - length
     starts = np.linspace(0, spare, 1 + math.ceil(spare / (stride_s * RATE_HZ)), dtype=int)
     spans = [Span(start / RATE_HZ, (start + length) / RATE_HZ) for start in starts.tolist()]
-    return [span for span in spans if np.abs(sound.cut(span)).max() > _SILENT_PEAK]
+    return [span for span in spans if not _is_silent(sound.cut(span))]
