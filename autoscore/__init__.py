@@ -1,1 +1,17 @@
 """Automatic metrics for long-form speech. Importing this loads no model, and no torch."""
+
+from autoscore.metric import Clip, Metric, Result, ScoringError, Span, Turn, Window
+from autoscore.models import Options
+from autoscore.scorer import Scorer
+
+__all__ = [
+    "Clip",
+    "Metric",
+    "Options",
+    "Result",
+    "Scorer",
+    "ScoringError",
+    "Span",
+    "Turn",
+    "Window",
+]
