@@ -1,4 +1,4 @@
-"""The `score` and `fetch` commands."""
+"""The `score` command."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -27,7 +27,7 @@ def _by_role(_: click.Context, __: click.Parameter, values: Sequence[str]) -> di
     return models
 
 
-_models_option = click.option(
+models_option = click.option(
     "--model",
     "models",
     multiple=True,
@@ -46,12 +46,13 @@ _models_option = click.option(
     help="The models to use. The study remembers it; at first paper with a GPU, else compact.",
 )
 @click.option("--device", type=click.Choice(["cpu", "cuda"]), help="Default: every GPU, if any.")
+@click.option("--cluster", metavar="ADDRESS", help="Score on this Dask scheduler's workers.")
 @click.option("--rated-only", is_flag=True, help="Only clips that raters hear or have rated.")
 @click.option("--window", "window_s", default=3.0, metavar="SECONDS", show_default=True,
               help="The windows of timbre and reverb.")  # fmt: skip
 @click.option("--stride", "stride_s", default=2.0, metavar="SECONDS", show_default=True,
               help="From one such window to the next.")  # fmt: skip
-@_models_option
+@models_option
 @click.option(
     "--model-dir",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -83,8 +84,11 @@ def score_and_tell(study: Path, **options: Any) -> bool:
 
 
 def _tell(summary: "ScoringSummary") -> None:
+    for name, cause in summary.unavailable.items():
+        click.echo(f"{name} was not scored: {cause}", err=True)
     if not summary.metrics:
-        click.echo("There is no clip with audio to score.")
+        if not summary.unavailable:
+            click.echo("There is no clip with audio to score.")
     elif summary.computed:
         click.echo(f"Scored with the {summary.profile} profile.")
     else:

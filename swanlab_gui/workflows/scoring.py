@@ -1,22 +1,24 @@
 """Scoring a study. Other processes run the models, and this one stores what they return."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from annotation.errors import UserError
 from annotation.store import Study
 from annotation.store.material import ClipKey
+from autoscore.installation import require
 from autoscore.metric import Metric, Result, ScoringError
-from autoscore.models import PROFILES, Options
-from autoscore.registry import USUAL, make_metric
+from autoscore.models import Options
+from autoscore.registry import USUAL, make_metric, require_known
 from autoscore.runner import Runner
 from autoscore.runner.batch import Outcome
 from autoscore.runner.local import Processes
 from swanlab_gui.workflows.progress import Progress, unobserved
 from swanlab_gui.workflows.recordings import refresh
-from swanlab_gui.workflows.scoring_plan import Plan, rated_clips, variant_of
+from swanlab_gui.workflows.scoring_names import register, settle_names
+from swanlab_gui.workflows.scoring_plan import Plan, rated_clips
 from swanlab_gui.workflows.scoring_summary import ScoringSummary, summarise
 
 _USUAL = Options()
@@ -45,13 +47,14 @@ def score_study(
     with (
         as_user_errors(),
         Study.open(folder) as study,
-        closing(_runner(device, model_dir, cluster)) as runner,
+        closing(runner_for(device, model_dir, cluster)) as runner,
     ):
         options = Options(
             profile or study.settings.profile or "compact", models or {}, window_s, stride_s
         )
         # Before anything slow, so that a mistyped name is refused at once.
-        made = [make_metric(name, options) for name in metrics or USUAL]
+        for name in metrics or ():
+            require_known(name)
         problems = refresh(study, progress).problems
         clips = study.clips.all()
         if rated_only:
@@ -62,21 +65,19 @@ def score_study(
             return ScoringSummary(without_audio=without_audio)
         if not (profile or study.settings.profile) and runner.devices() != ["cpu"]:
             options = replace(options, profile="paper")
-            made = [make_metric(metric.name, options) for metric in made]
+        made, unavailable = _make(metrics or USUAL, options)
 
         with study.writing():
             study.change_settings(profile=options.profile)
-            names = [study.variants.register(variant_of(each), _label(each)) for each in made]
+            names = [register(study, metric) for metric in made]
         plan = Plan(study, audible.values(), dict(zip(names, made, strict=True)))
         computed = _carry_out(study, plan, problems, runner, progress)
 
-        for summary, metric in zip(summarise(study, names, audible), made, strict=True):
-            if summary.with_value and (choose or _supersedes(study, metric, options)):
-                study.variants.choose(summary.name)
-        names = [study.variants.register(variant_of(metric)) for metric in made]
+        names = settle_names(study, dict(zip(names, made, strict=True)), options.profile, choose)
         unreadable = [(key, cause) for key, cause in problems.items() if key in audible]
+        summaries = summarise(study, names, audible)
         return ScoringSummary(
-            options.profile, summarise(study, names, audible), computed, without_audio, unreadable
+            options.profile, summaries, computed, without_audio, unreadable, unavailable
         )
 
 
@@ -88,8 +89,25 @@ def as_user_errors() -> Iterator[None]:
         raise UserError(str(error)) from error
 
 
-def _runner(device: str | None, model_dir: Path | None, cluster: str | None) -> Runner:
-    return Processes(device, model_dir and model_dir.resolve())
+def runner_for(device: str | None, model_dir: Path | None, cluster: str | None) -> Runner:
+    model_dir = model_dir and model_dir.resolve()
+    if cluster is None:
+        return Processes(device, model_dir)
+    require("distributed", "cluster", "Scoring on a cluster")
+    from autoscore.runner.cluster import Cluster
+
+    return Cluster(cluster, device, model_dir)
+
+
+def _make(names: Sequence[str], options: Options) -> tuple[list[Metric], dict[str, str]]:
+    """The metrics, and why the others cannot be made. One of those stops only itself."""
+    made, unavailable = [], {}
+    for name in names:
+        try:
+            made.append(make_metric(name, options))
+        except ScoringError as error:
+            unavailable[name] = str(error)
+    return made, unavailable
 
 
 def _carry_out(
@@ -111,20 +129,3 @@ def _carry_out(
                 done += len(outcomes)
             progress(done, total)
     return done
-
-
-def _label(metric: Metric) -> str | None:
-    """An ablation is named by its settings, even if it is the first variant that the study gets."""
-    usual = _USUAL.windowing
-    changed = [key for key in usual if metric.settings.get(key, usual[key]) != usual[key]]
-    return "+".join(f"{key[:-2]}={metric.settings[key]:g}" for key in changed) or None
-
-
-def _supersedes(study: Study, metric: Metric, options: Options) -> bool:
-    """The bare name follows the study's profile, unless the lead gave it to something else."""
-    plain = {}
-    for profile in PROFILES:
-        with suppress(ScoringError):
-            plain[profile] = variant_of(make_metric(metric.name, Options(profile)))
-    chosen = study.variants.all()[metric.name]
-    return variant_of(metric) == plain.get(options.profile) and chosen in plain.values()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from annotation.model import Clip, Item, Recording, Score, Variant, Window
+from annotation.queries import is_query
 from annotation.questions import Scale
 from annotation.store import Study
 from annotation.store.material import ClipKey
@@ -96,7 +97,8 @@ class Plan:
 def _as_heard(study: Study, recording: Recording, item: Item) -> auto.Clip:
     path = study.path_of(recording)
     rttm = path.with_suffix(".rttm")
-    turns = tuple(auto.Turn(turn.speaker, turn.text) for turn in item.turns)
+    # A query's words are not what its answer should say.
+    turns = () if is_query(item) else tuple(auto.Turn(t.speaker, t.text) for t in item.turns)
     return auto.Clip(
         path, turns, item.language, item.scenario, item.tags, rttm if rttm.is_file() else None
     )

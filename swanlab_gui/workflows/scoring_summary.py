@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from annotation.store import Study
 from annotation.store.material import ClipKey
@@ -30,10 +30,12 @@ class ScoringSummary:
     """Known only from imported tables, so there is nothing to score."""
     unreadable: Sequence[tuple[ClipKey, str]] = ()
     """Clips whose files are missing or broken now, each with the cause."""
+    unavailable: Mapping[str, str] = field(default_factory=dict)
+    """Metrics that could not be tried at all, such as one that the profile has no model for."""
 
     @property
     def complete(self) -> bool:
-        return not self.unreadable and not any(metric.failed for metric in self.metrics)
+        return not (self.unreadable or self.unavailable or any(m.failed for m in self.metrics))
 
 
 def summarise(

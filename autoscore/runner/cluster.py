@@ -1,0 +1,124 @@
+"""Scoring on Dask distributed. Workers read the audio themselves, and only return results."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+from distributed import Client, Future, KilledWorker
+
+from autoscore.metric import Result, ScoringError
+from autoscore.runner import HEARTBEAT_S
+from autoscore.runner.batch import Batch, Job, Outcome, batches
+from autoscore.runner.cluster_task import device_here, score_here
+
+CONNECT_S = 10.0
+PATIENCE_S = 120.0
+"""How long to wait without any worker: a nanny restarts one, and a queueing system starts one."""
+
+
+class Cluster:
+    """It connects when first needed, and `close` withdraws the work that has not begun."""
+
+    def __init__(self, address: str, device: str | None = None, model_dir: Path | None = None):
+        self._address, self._device, self._model_dir = address, device, model_dir
+        self._worker_seen_at_s = time.monotonic()
+
+    @cached_property
+    def _client(self) -> Client:
+        try:
+            return Client(self._address, timeout=CONNECT_S, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ScoringError(
+                f"No Dask scheduler answers at {self._address}. Give the address that "
+                "`dask scheduler` prints, such as tcp://HOST:8786."
+            ) from error
+
+    def close(self) -> None:
+        if client := vars(self).pop("_client", None):
+            client.close()
+
+    def devices(self) -> list[str]:
+        """Those that the workers have, each kind once."""
+        while not self._has_workers():
+            time.sleep(HEARTBEAT_S)
+        try:
+            return sorted(set(self._client.run(device_here, self._device).values()))
+        except ModuleNotFoundError as error:
+            raise ScoringError(
+                f"A worker lacks the package {error.name}. Start the scheduler and the workers "
+                "from an installation like this one."
+            ) from error
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[list[Outcome]]:
+        while not self._has_workers():
+            time.sleep(HEARTBEAT_S)
+            yield []
+        # Dask gives a dead worker's batches to others. It gives up on a batch that several have
+        # died with, though the cause may be one clip, or a batch that was running beside it.
+        suspects: deque[Batch] = deque()
+        yield from self._gather(list(batches(jobs, self.devices()[0])), suspects)
+        while suspects:
+            guilty: deque[Batch] = deque()
+            yield from self._gather([suspects.popleft()], guilty)
+            for first, *others in guilty:
+                if others:
+                    suspects += ([job] for job in (first, *others))
+                elif len(first.metrics) > 1:
+                    suspects += ([replace(first, metrics=(each,))] for each in first.metrics)
+                else:
+                    result = Result(reason="each worker that tried it died", failed=True)
+                    yield [Outcome(first.id, first.metrics[0].name, result)]
+
+    def _gather(self, work: Sequence[Batch], killed: deque[Batch]) -> Iterator[list[Outcome]]:
+        finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
+        waiting = {}
+        for batch in work:
+            # As a partial, since Dask would take the jobs apart in search of other tasks.
+            task = partial(score_here, self._client.id, batch, self._device, self._model_dir)
+            future = self._client.submit(task, pure=False)
+            future.add_done_callback(finished.put)
+            waiting[future] = batch
+            yield []
+        while waiting:
+            outcomes: list[Outcome] = []
+            with suppress(Empty):
+                future = finished.get(timeout=HEARTBEAT_S)
+                batch = waiting.pop(future)
+                try:
+                    outcomes = future.result()
+                except KilledWorker:
+                    killed.append(batch)
+                except ScoringError:
+                    raise
+                except Exception as error:
+                    raise self._lost(error) from error
+            yield outcomes
+            if not outcomes:
+                self._has_workers()
+
+    def _has_workers(self) -> bool:
+        """Raises once there has been none for too long."""
+        client = self._client
+        try:
+            if client.nthreads():
+                self._worker_seen_at_s = time.monotonic()
+                return True
+        except Exception as error:
+            raise self._lost(error) from error
+        if time.monotonic() - self._worker_seen_at_s > PATIENCE_S:
+            raise ScoringError(
+                f"The scheduler at {self._address} has had no worker for {PATIENCE_S:g} s. "
+                f"Start some with `dask worker {self._address}`, and score again."
+            )
+        return False
+
+    def _lost(self, error: Exception) -> ScoringError:
+        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+        return ScoringError(
+            f"The cluster at {self._address} stopped working ({cause}). Finished scores are kept."
+        )
