@@ -51,6 +51,22 @@ class Whisper:
         inputs = [(piece, tokens[script]) for piece, script in zip(pieces, scripts, strict=True)]
         return self._batches.map(partial(self._transcribe, self._prompt(language)), inputs)
 
+    def language_of(self, pieces: Sequence[Samples], expected: str) -> tuple[str, float]:
+        """The likeliest language of the pieces together, and the chance of the expected one."""
+        config = self._model.generation_config
+        if not config.is_multilingual:
+            return expected, 1.0
+        tokens, wanted = list(config.lang_to_id.values()), self._prompt(expected)[1]
+        start = torch.full((len(pieces), 1), config.decoder_start_token_id)
+        with torch.inference_mode():
+            logits = self._model(
+                encoder_outputs=(self._encode(list(pieces)),),
+                decoder_input_ids=start.to(self._model.device),
+            ).logits
+        chances = logits[:, 0, tokens].float().softmax(-1).cpu().numpy()
+        chance = np.average(chances, axis=0, weights=[len(piece) for piece in pieces])
+        return list(config.lang_to_id)[chance.argmax()][2:-2], float(chance[tokens.index(wanted)])
+
     def _prompt(self, language: str) -> list[int]:
         config = self._model.generation_config
         code = TO_LANGUAGE_CODE.get(language, language)

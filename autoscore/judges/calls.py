@@ -1,0 +1,115 @@
+"""One call to a judge: what is asked, what comes back, and how a score is read from that."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from autoscore.audio import Samples
+from autoscore.metric import Span
+from autoscore.sound import RATE_HZ
+
+TRIES = 3
+"""For a reply that holds a score."""
+
+
+class Audio(NamedTuple):
+    """A file, or a stretch of it. Nothing is decoded until a call is really made."""
+
+    path: Path
+    sha256: str
+    duration_s: float
+    span: Span | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.span.end_s - self.span.start_s if self.span else self.duration_s
+
+    def cut(self, whole: Samples) -> Samples:
+        if self.span is None:
+            return whole
+        return whole[round(self.span.start_s * RATE_HZ) : round(self.span.end_s * RATE_HZ)]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    parts: tuple[str | Audio, ...]
+    scale: tuple[float, float] | None
+    """None where the reply is wanted as it is."""
+    temperature: float = 1.0
+    run: int = 0
+    """Tells repeats of one prompt apart."""
+    about: Path | None = None
+    """The clip, for a call that holds only its transcript."""
+
+    @property
+    def audio(self) -> list[Audio]:
+        return [part for part in self.parts if isinstance(part, Audio)]
+
+    @property
+    def audio_s(self) -> float:
+        return sum(audio.seconds for audio in self.audio)
+
+
+class Reply(NamedTuple):
+    text: str
+    fault: str | None = None
+    """Why it cannot count, whatever it says: it was refused, or cut short."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What came of a call: a score for each clip that it rated, or a fault."""
+
+    scores: Sequence[float] = ()
+    fault: str | None = None
+    replies: Sequence[str] = ()
+    """As they came. All but the last were of no use."""
+
+
+CUT_SHORT = "the judge's reply was cut short"
+
+_NUMBER = r"([-+−]?\d+(?:[.,]\d+)?)(?: ?(?:/|out of) ?(\d+))?"
+_SCORE_LINE = re.compile(
+    r"(?:^\W*?|[.!?。] +)(?:(?:final|overall) )?score ?:\s*(.*)$", re.IGNORECASE | re.MULTILINE
+)
+_SCORE = re.compile(rf"{_NUMBER}(?: ?(?:points?|分))?(?: \([^()\d]*\))?[.。]?", re.IGNORECASE)
+_PAIR = re.compile(
+    rf"output a ?: ?{_NUMBER}[\s,;.-]*output b ?: ?{_NUMBER}(?![\d–-])", re.IGNORECASE
+)
+
+
+def verdict_on(call: Call, reply: Reply, earlier: Verdict | None = None) -> Verdict:
+    replies = (*(earlier.replies if earlier else ()), reply.text)
+    if reply.fault or not reply.text.strip():
+        return Verdict((), reply.fault or "the judge's reply was empty", replies)
+    if call.scale is None:
+        return Verdict((), None, replies)
+    found = _last_scores(reply.text, paired=len(call.audio) == 2)
+    if not found:
+        return Verdict((), "the judge's reply had no score", replies)
+    low, high = call.scale
+    if any(not low <= score <= high or top not in (None, high) for score, top in found):
+        return Verdict((), f"the judge's score was off the scale of {low:g} to {high:g}", replies)
+    return Verdict(tuple(score for score, _ in found), None, replies)
+
+
+def _last_scores(text: str, *, paired: bool) -> list[tuple[float, float | None]]:
+    """Each score, with the top of its scale where the judge wrote one, as in `4/5`."""
+    # What a model thinks aloud before its answer is not its answer.
+    text = unicodedata.normalize("NFKC", text).rpartition("</think>")[2]
+    text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`\[\]]|</?answer>", "", text))
+    if paired:
+        matches = list(_PAIR.finditer(text))
+        match = matches[-1] if matches else None
+    else:
+        # Only the last such line: if it is garbled, an earlier one must not stand in for it.
+        lines = _SCORE_LINE.findall(text)
+        match = _SCORE.fullmatch(lines[-1].strip()) if lines else None
+    groups = match.groups() if match else ()
+    return [
+        (float(score.replace(",", ".").replace("−", "-")), float(top) if top else None)
+        for score, top in zip(groups[::2], groups[1::2], strict=True)
+    ]

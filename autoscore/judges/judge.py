@@ -1,0 +1,128 @@
+"""A judge as the lead names it: a model on an endpoint, or one to load on this machine."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from autoscore.judges import DIALECTS
+from autoscore.judges.calls import Call
+from autoscore.judges.encoding import WAV_KBPS, bit_rate_kbps
+from autoscore.metric import ScoringError
+from autoscore.models import Model
+
+_TEXT_BYTES = 200_000
+# Qwen2.5-Omni's own processor drops the rest of a longer clip, and says nothing.
+_LONGEST_LOCAL_S = 300
+_ALIBABA = ".aliyuncs.com"
+_ALIBABA_MODELS = re.compile(r"qwen[\d.]*-omni-(turbo|flash|plus)", re.IGNORECASE)
+_KEY_VARIABLES = {".googleapis.com": "GEMINI_API_KEY", _ALIBABA: "DASHSCOPE_API_KEY"}
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: str
+    """The endpoint's name for it. Without `url`, a Qwen2.5-Omni model's hub name or folder."""
+    url: str | None = None
+    """The base of an OpenAI-compatible API, such as `http://localhost:8000/v1`."""
+    key_variable: str | None = None
+    """The environment variable that holds the key. By default, the provider's usual one."""
+    dialect: str | None = None
+    """One of `DIALECTS`. By default it is told from the address and the model."""
+    concurrency: int = 8
+    timeout_s: float = 300.0
+
+    def __post_init__(self) -> None:
+        if not self.model.strip():
+            raise ScoringError("The judge needs a model's name.")
+        if self.dialect not in (None, *DIALECTS):
+            raise ScoringError(f"The judge's dialect must be {' or '.join(DIALECTS)}.")
+        if self.concurrency < 1 or not self.timeout_s > 0:
+            raise ScoringError("The judge's concurrency and time-out must be above zero.")
+        # Not repeated in the message, since the likely slip is to give the key itself.
+        if self.key_variable is not None and not os.environ.get(self.key_variable):
+            raise ScoringError(
+                "The variable named for the judge's key is not set. Give the name of an "
+                "environment variable, such as MY_KEY, and put the key in that."
+            )
+        if self.url is None:
+            self.local  # noqa: B018
+        else:
+            _check_address(self.url)
+
+    @cached_property
+    def local(self) -> Model:
+        if (folder := Path(self.model).expanduser()).is_dir():
+            return Model("omni", folder.resolve())
+        if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", self.model):
+            raise ScoringError(
+                f"The judge {self.model!r} is no folder, and no hub name such as "
+                "RMSnow/SpeechJudge-GRM. For a model on a server, add --judge-url."
+            )
+        return Model("omni", self.model)
+
+    @property
+    def name(self) -> str:
+        """Its identity. Two servers may hold different models under one name."""
+        return f"{self.model} ({urlsplit(self.base_url).netloc})" if self.url else self.local.name
+
+    @property
+    def base_url(self) -> str:
+        return (self.url or "").strip().rstrip("/").removesuffix("/chat/completions")
+
+    @property
+    def speaks_qwen(self) -> bool:
+        if self.dialect:
+            return self.dialect == "qwen"
+        return self._host.endswith(_ALIBABA) or bool(_ALIBABA_MODELS.match(self.model))
+
+    def bit_rate_kbps(self, call: Call) -> int:
+        """One for all of a call's audio, so that both clips of a pair are coded alike."""
+        return bit_rate_kbps(call.audio_s, self._request_mb * 10**6 - _TEXT_BYTES)
+
+    def compresses(self, call: Call) -> bool:
+        return bool(self.url) and self.bit_rate_kbps(call) < WAV_KBPS
+
+    def cannot_take(self, call: Call) -> str | None:
+        if self.url and not self.bit_rate_kbps(call):
+            return f"too long for a request of {self._request_mb} MB, even as MP3"
+        if not self.url and any(audio.seconds > _LONGEST_LOCAL_S for audio in call.audio):
+            return f"too long for a local judge, which hears {_LONGEST_LOCAL_S} s at most"
+        return None
+
+    @property
+    def _request_mb(self) -> int:
+        return 10 if self.speaks_qwen else 20
+
+    @property
+    def key_source(self) -> str:
+        usual = (name for end, name in _KEY_VARIABLES.items() if self._host.endswith(end))
+        return self.key_variable or next(usual, "OPENAI_API_KEY")
+
+    def key(self) -> str:
+        """Read at each use and never kept. Empty if there is none, as for a lab's own server."""
+        key = os.environ.get(self.key_source, "").strip()
+        if not re.fullmatch("[!-~]*", key):
+            raise ScoringError(f"{self.key_source} holds spaces or characters that no key has.")
+        return key
+
+    @property
+    def _host(self) -> str:
+        return urlsplit(self.base_url).hostname or ""
+
+
+def _check_address(url: str) -> None:
+    try:
+        parts = urlsplit(url.strip())
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound:
+        raise ScoringError("The judge's address should look like http://localhost:8000/v1.")
+    if "@" in parts.netloc or parts.query:
+        raise ScoringError(
+            "The judge's address is shown and stored, so it may hold no password and no `?` part. "
+            "Put the key in an environment variable."
+        )
