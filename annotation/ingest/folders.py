@@ -33,7 +33,8 @@ def find_clips(folder: Path, extensions: Collection[str]) -> Found:
             if system.suffix.lower() in extensions:
                 passed_over.append(system.name)
             continue
-        for entry in _entries(system):
+        # WildSpeech-Bench's code saves a system's answers in a folder of this name.
+        for entry in _entries(system, unfolding="wavs"):
             relative = entry.relative_to(folder).as_posix()
             if entry.suffix.lower() in extensions and not entry.is_dir() and _is_text(relative):
                 paths[tidy(system.name), tidy(entry.stem)].append(relative)
@@ -52,11 +53,12 @@ def find_clips(folder: Path, extensions: Collection[str]) -> Found:
     )
 
 
-def _entries(folder: Path) -> list[Path]:
+def _entries(folder: Path, unfolding: str = "") -> list[Path]:
     return sorted(
-        entry
+        found
         for entry in folder.iterdir()
         if not entry.name.startswith(".") and entry.name.lower() not in _LITTER
+        for found in (_entries(entry) if entry.name == unfolding and entry.is_dir() else [entry])
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotation.errors import UserError
+from annotation.ingest.parquet import is_parquet, parquet_records
 from annotation.ingest.records import Records, looks_like_json, read_records, table_of
 from annotation.ingest.sheets import is_workbook, read_text, text_sheets, workbook_sheets
 from annotation.ingest.tables import Table, column_key, find_table
@@ -54,17 +55,22 @@ def read_table(
     return table
 
 
+def _of_records(path: Path, kind: Kind, records: Records) -> Table:
+    known = (read(path, records) for read in kind.from_records)
+    return next(filter(None, known), None) or table_of(
+        path, ((f"record {number}", record) for number, record in records.items())
+    )
+
+
 def _read(path: Path, kind: Kind, wanted: Sequence[str]) -> Table:
     if is_workbook(path):
         sheets = workbook_sheets(path)
+    elif is_parquet(path):
+        return _of_records(path, kind, parquet_records(path))
     else:
         text = read_text(path)
         if looks_like_json(path, text):
-            records = read_records(path, text)
-            known = (read(path, records) for read in kind.from_records)
-            return next(filter(None, known), None) or table_of(
-                path, ((f"record {number}", record) for number, record in records.items())
-            )
+            return _of_records(path, kind, read_records(path, text))
         if table := next(filter(None, (read(path, text) for read in kind.from_lines)), None):
             return table
         sheets = text_sheets(path, text)

@@ -57,4 +57,4 @@ def table_of(
 def _as_cell(value: Any) -> str:
     if isinstance(value, str):
         return tidy(value)
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from annotation import queries
 from annotation.errors import UserError
 from annotation.ingest.formats import Kind, read_table
 from annotation.ingest.names import without_extension
 from annotation.ingest.records import Records, table_of
 from annotation.ingest.tables import Table
+from annotation.ingest.wildspeech import wildspeech_texts
 from annotation.languages import language_code
 from annotation.model import Item
 
@@ -16,6 +18,9 @@ from annotation.model import Item
 def read_texts(path: Path, columns: Mapping[str, str] | None = None) -> list[Item]:
     table = read_table(path, _TEXTS, columns)
     tags = {key: name for key, name in table.columns.items() if key not in _OWN_COLUMNS}
+    spoken = table.has(queries.CHECKLIST) or table.has(queries.QUERY_AUDIO)
+    if spoken:
+        tags |= {key: key for key in tags if key in queries.TAGS}
     first: dict[str, tuple[str, Item]] = {}
     faults = []
     for row in table.rows:
@@ -24,7 +29,8 @@ def read_texts(path: Path, columns: Mapping[str, str] | None = None) -> list[Ite
             row.get("text"),
             language_code(row.get("language")),
             row.get("scenario"),
-            {name: row.get(key) for key, name in tags.items() if row.get(key)},
+            {name: row.get(key) for key, name in tags.items() if row.get(key)}
+            | ({queries.KIND: queries.QUERY} if spoken else {}),
         )
         place, earlier = first.setdefault(item.id.casefold(), (row.place, item))
         if not item.id:
@@ -92,6 +98,6 @@ _TEXTS = Kind(
     required=("item", "text"),
     optional=("language", "scenario"),
     from_lines=(_seed_tts_eval, _kaldi),
-    from_records=(_swanbench,),
+    from_records=(wildspeech_texts, _swanbench),
 )
 _OWN_COLUMNS = {*_TEXTS.required, *_TEXTS.optional}
