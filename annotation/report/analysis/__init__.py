@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from annotation.model import Results
+from annotation.report.analysis.answers import Answers, analyse_answers
 from annotation.report.analysis.correlations import Correlation, correlate
 from annotation.report.analysis.leaderboard import Benchmark, benchmark
 from annotation.report.analysis.listeners import Listeners, choose_listeners
@@ -23,6 +24,7 @@ class Analysis:
     correlations: tuple[Correlation, ...]
     rivalries: tuple[Rivalry, ...]
     benchmark: Benchmark
+    answers: tuple[Answers, ...]
 
     @property
     def systems(self) -> list[str]:
@@ -56,4 +58,5 @@ def analyse(
         tuple(correlations),
         tuple(rivals),
         benchmark(results.items, rated, metrics.values()),
+        tuple(analyse_answers(results.items, rated, metrics)),
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from annotation.model import Item
+from annotation.queries import RECORDED
 
 SPEAKERS = "speakers"
 MOST_VALUES = 30
@@ -46,7 +47,7 @@ def facets(items: Iterable[Item]) -> dict[str, Facet]:
 def _values(item: Item) -> dict[str, str]:
     speakers = len({turn.speaker for turn in item.turns})
     scenario = re.sub(r"[\s-]+", "_", item.scenario.casefold())
-    tags = dict(item.tags)
+    tags = {name: value for name, value in item.tags.items() if name not in RECORDED}
     own = {
         SPEAKERS: "dialogue" if speakers > 1 else "single speaker" if speakers else "",
         "language": item.language,

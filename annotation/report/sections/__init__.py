@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterable
 
 from annotation.report.analysis import Analysis
 from annotation.report.document import Block, Document, Section
-from annotation.report.sections import agreement, benchmark, methods, spot_checks, systems, tracking
+from annotation.report.sections import (
+    agreement,
+    answers,
+    benchmark,
+    methods,
+    spot_checks,
+    systems,
+    tracking,
+)
 from annotation.report.sections.cautions import cautions
 from annotation.report.sections.findings import findings
 
@@ -13,6 +21,7 @@ _SECTIONS: dict[str, Callable[[Analysis], Iterable[Block]]] = {
     "Agreement": agreement.blocks,
     "Human and automatic": tracking.blocks,
     "Spot checks": spot_checks.blocks,
+    "Spoken answers": answers.blocks,
     "Benchmark": benchmark.blocks,
     "Methods": methods.blocks,
 }
