@@ -9,6 +9,7 @@ import click
 from annotation.phrases import counted, listed
 from autoscore.models import ENGINES, PROFILES
 from swanlab_gui.cli.console import progress_bar
+from swanlab_gui.cli.judges import judge_first, judging_options
 from swanlab_gui.cli.parameters import Names, study_argument
 
 if TYPE_CHECKING:
@@ -39,7 +40,12 @@ models_option = click.option(
 
 @click.command()
 @study_argument
-@click.option("--metrics", type=Names(), help="Default: timbre,reverb,fidelity,content.")
+@click.option(
+    "--metrics",
+    type=Names(),
+    help="Default: timbre,reverb,fidelity,content. With a judge also prosody,richness,hierarchy, "
+    "or for spoken queries only answer. A judge can give pairwise too.",
+)
 @click.option(
     "--profile",
     type=click.Choice(list(PROFILES)),
@@ -59,13 +65,16 @@ models_option = click.option(
     help="A folder that `fetch` filled.",
 )
 @click.option("--choose", is_flag=True, help="Give this run's variants the metrics' bare names.")
+@judging_options
 def score(study: Path, **options: Any) -> None:
     """Run the automatic metrics on a study's clips.
 
     Each score is stored as it is made. Running it again makes only those that are missing, that
     failed, or whose audio, script or settings have changed.
     """
-    if not score_and_tell(study, **options):
+    judged, more = judge_first(study, options, _tell)
+    scored = not more or score_and_tell(study, **options)
+    if not (judged and scored):
         raise SystemExit(1)
 
 
@@ -90,7 +99,7 @@ def _tell(summary: "ScoringSummary") -> None:
         if not summary.unavailable:
             click.echo("There is no clip with audio to score.")
     elif summary.computed:
-        click.echo(f"Scored with the {summary.profile} profile.")
+        click.echo(f"Scored with the {summary.profile} profile." if summary.profile else "Judged.")
     else:
         click.echo("Nothing new to score.")
     width = max((len(metric.name) for metric in summary.metrics), default=0)
