@@ -60,11 +60,12 @@ def resample_systems(
     for counts in _draws(item):
         x_sum, x_n, y_sum, y_n = (np.asarray(each @ counts) for each in sums)
         drawn = x_n > 0
-        means = [x_sum / x_n.clip(1), settled(y_sum / y_n.clip(1))]
+        weight: Floats = drawn.astype(np.float64)
+        means: list[Floats] = [x_sum / x_n.clip(1), settled(y_sum / y_n.clip(1))]
         # A system with no item in a draw ranks last and weighs nothing.
         ranks = [stats.rankdata(np.where(drawn, each, np.inf), axis=0) for each in means]
-        plcc.append(_pearson(means[0], means[1], drawn * 1.0))
-        srcc.append(_pearson(ranks[0], ranks[1], drawn * 1.0))
+        plcc.append(_pearson(means[0], means[1], weight))
+        srcc.append(_pearson(ranks[0], ranks[1], weight))
     return Resampled(np.concatenate(plcc), np.concatenate(srcc), int(item.max()) + 1)
 
 
