@@ -8,6 +8,8 @@ from annotation.report.document import Cell, Column, Table
 from annotation.stats.values import Bounds, Interval, Undefined
 
 LONGEST_UNWRAPPED = 48
+NAME_OPENS, NAME_CLOSES = "\u2068", "\u2069"
+"""Unicode's invisible isolates, which mark a user's name within a sentence."""
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -37,6 +39,15 @@ def joined(names: Sequence[str], most: int = 6) -> str:
     return listed(names, most)
 
 
+def named(*names: str) -> str:
+    """Marked for the page to set off, since a system may well be called `noise` or `best`."""
+    return joined([f"{NAME_OPENS}{unmarked(name)}{NAME_CLOSES}" for name in names], 4)
+
+
+def unmarked(text: str) -> str:
+    return text.replace(NAME_OPENS, "").replace(NAME_CLOSES, "")
+
+
 def printed_row(table: Table, row: int) -> Iterator[tuple[Column, str, bool]]:
     """The cells that a reader sees: each one's column, its text, and whether it is bold."""
     blank = table.runs if table.continues_run(row) else 0
@@ -58,7 +69,7 @@ def _printed(cell: Cell, column: Column) -> str:
         return f"[{number(cell.low, column.digits)}, {number(cell.high, column.digits)}]"
     if column.kind == "p":
         return "<0.001" if cell < 0.001 else number(cell, 3)
-    return number(cell, 0 if column.kind == "count" else column.digits)
+    return number(cell, 0 if column.kind in ("count", "text") else column.digits)
 
 
 def why_undefined(columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> str:

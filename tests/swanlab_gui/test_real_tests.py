@@ -6,10 +6,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from annotation.report.analysis import analyse
-from annotation.report.formats.data import report_data
-from annotation.report.sections import lay_out
 from annotation.store import Study
+from tests.annotation.report.made_up import data_of
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +65,8 @@ def test_correlations_are_scipys_on_the_exported_tables(codec_test, level, keys)
 def test_the_voice_conversion_challenge_gives_its_means_and_agreement(cli, data, tmp_path):
     cli("import", "ratings", tmp_path / "study", data / "vcc2020" / "ratings.csv")
     with Study.open(tmp_path / "study") as study:
-        analysis = analyse(study.results())
-    question = report_data(analysis, lay_out(analysis), [])["questions"]["mos"]
+        question = data_of(study.results())["questions"]["mos"]
     expected = read_json(data / "vcc2020" / "expected.json")
     assert_as_expected(question, expected)
-    assert analysis.questions["mos"].n_repeats == expected["repeated_rows"]
+    values = sum(system["n"] for system in question["systems"].values())
+    assert values == expected["ratings"] - expected["repeated_rows"]

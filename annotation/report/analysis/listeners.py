@@ -59,6 +59,10 @@ class Listeners:
     ratings: Sequence[Rating]
     n_left_out: int
     """The ratings of the other panel."""
+    n_imported: int = 0
+    """Raters who listened elsewhere, under conditions that the study cannot know."""
+    languages: frozenset[str] = frozenset()
+    """Those that the raters speak; empty unless each has named theirs."""
 
     @property
     def raters(self) -> set[str]:
@@ -81,9 +85,17 @@ def choose_listeners(
         raise UserError(f"{results.name} has no simulated ratings to report.")
     simulated = simulated or (bool(kinds) and all(kinds.values()))
     chosen = [rating for rating in ratings if kinds[rating.rater] == simulated]
+    raters = {rating.rater for rating in chosen}
+    spoken = [rater.languages for rater in results.raters if rater.name in raters]
     if pseudonyms:
         chosen = [rating._replace(rater=pseudonyms[rating.rater]) for rating in chosen]
-    return Listeners(simulated, chosen, len(ratings) - len(chosen))
+    return Listeners(
+        simulated,
+        chosen,
+        len(ratings) - len(chosen),
+        len(raters & results.imported_raters),
+        frozenset().union(*spoken if all(spoken) else ()),
+    )
 
 
 def _coded(names: Sequence[str]) -> tuple[list[str], Codes]:

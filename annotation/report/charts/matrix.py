@@ -41,7 +41,7 @@ def draw_matrix(
         for row, column in np.argwhere(~np.isnan(values)):
             value = values[row, column]
             text = number(value, digits) + "*" * int(marked[row, column])
-            colour = "white" if abs(value) > 0.7 * limit else INK
+            colour = "white" if abs(value) > 0.6 * limit else INK
             axes.text(column, row, text, color=colour, size=7, ha="center", va="center")
         axes.set_xticks(range(count), labels, rotation=40, ha="right", rotation_mode="anchor")
     else:

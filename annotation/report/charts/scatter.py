@@ -35,6 +35,8 @@ def draw_scatters(
             _draw_clips(axes, found, systems)
         if scale := found.common_scale:
             ends = [scale.low, scale.high]
+            # The limits stay those of the points, which would otherwise crowd into a corner.
+            axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
             axes.plot(ends, ends, color=GREY, linewidth=0.7, linestyle="--", zorder=0)
         label = short(correlation.metric, 24)
         axes.set_title(label if isinstance(srcc, Undefined) else f"{label}: SRCC {number(srcc)}")

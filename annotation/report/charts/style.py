@@ -1,4 +1,4 @@
-"""The look that all charts share, and the fonts that draw Chinese."""
+"""The look that all charts share."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -7,8 +7,9 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
+
+from annotation.report.charts.fonts import families
 
 BLUE, ORANGE, GREY, FAINT, INK = "#0072b2", "#d55e00", "#9aa4af", "#e6eaee", "#1d2733"
 DIVERGING = LinearSegmentedColormap.from_list("diverging", [ORANGE, "#f5f5f2", BLUE])
@@ -19,22 +20,12 @@ _COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333",
 _MARKERS = "osD^vPX*"
 MOST_TOLD_APART = len(_COLOURS)
 
-_LATIN = ("Arial", "Liberation Sans")
-# A font collection may be known to matplotlib only by its first face, which in Noto's is JP.
-_CHINESE = (
-    *("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans SC"),
-    *("Source Han Sans SC", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "SimHei"),
-    *("Noto Sans CJK JP", "Arial Unicode MS"),
-)
-
 
 def styled() -> AbstractContextManager[None]:
     """For drawing and for saving. The user's own matplotlib settings play no part."""
-    installed = set(fontManager.get_font_names())
-    latin, chinese = ([name for name in names if name in installed] for names in (_LATIN, _CHINESE))
     return matplotlib.style.context(
         {
-            "font.family": [*latin[:1], "DejaVu Sans", *chinese[:1], "sans-serif"],
+            "font.family": families(),
             "font.size": 8,
             "text.parse_math": False,
             "text.color": INK,
@@ -52,8 +43,6 @@ def styled() -> AbstractContextManager[None]:
             "legend.frameon": False,
             "svg.fonttype": "none",
             "svg.hashsalt": "report",
-            # Publishers refuse matplotlib's default, Type 3.
-            "pdf.fonttype": 42,
         },
         after_reset=True,
     )

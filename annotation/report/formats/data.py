@@ -11,6 +11,7 @@ from annotation.report.analysis.metrics import MetricAnalysis
 from annotation.report.analysis.questions import QuestionAnalysis
 from annotation.report.analysis.spot_checks import standing_checks, tallies
 from annotation.report.document import Document
+from annotation.report.wording import unmarked
 from annotation.stats.correlation import Likeness
 from annotation.stats.values import Undefined
 
@@ -23,7 +24,7 @@ def report_data(analysis: Analysis, document: Document, files: Sequence[str]) ->
         "study": document.name,
         "simulated": document.simulated,
         "n_ratings_left_out": analysis.listeners.n_left_out,
-        "findings": [sentence for topic in document.findings.values() for sentence in topic],
+        "findings": [unmarked(each) for topic in document.findings.values() for each in topic],
         "warnings": document.warnings,
         "questions": {name: _question(each) for name, each in analysis.questions.items()},
         "metrics": {name: _metric(each) for name, each in analysis.metrics.items()},

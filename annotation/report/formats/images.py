@@ -1,17 +1,22 @@
 """Charts as SVG and PDF, with their text kept as text."""
 
+import warnings
 from pathlib import Path
 
+import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from annotation.report.charts.fonts import pdf_font_type
 from annotation.report.charts.style import ORANGE, styled
 from annotation.report.document import Chart, Document
 
 
 def write_images(chart: Chart, document: Document, svg: Path, pdf: Path) -> bytes:
     """Returns the SVG, for the page."""
-    with styled():
+    with styled(), warnings.catch_warnings():
+        # One of these comes for every character. The report's cautions say it once, with the cure.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure(chart.size_in, dpi=200)
         # Attached while drawing, so that legends and colour bars ask it for room.
         layout = ConstrainedLayoutEngine(compress=True)
@@ -23,5 +28,7 @@ def write_images(chart: Chart, document: Document, svg: Path, pdf: Path) -> byte
         layout.execute(figure)
         figure.set_layout_engine(None)
         figure.savefig(svg, metadata={"Date": None})
-        figure.savefig(pdf, metadata={"CreationDate": None})
-    return svg.read_bytes()
+        image = svg.read_bytes()
+        with matplotlib.rc_context({"pdf.fonttype": pdf_font_type(image.decode())}):
+            figure.savefig(pdf, metadata={"CreationDate": None})
+    return image

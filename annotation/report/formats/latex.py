@@ -1,26 +1,34 @@
 """Tables for a paper, with booktabs' rules."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
+from annotation.report.charts.fonts import has_chinese
 from annotation.report.document import Document, Table
 from annotation.report.wording import LONGEST_UNWRAPPED, printed_row, why_undefined
 
 _MOST_ROWS_A_PAGE = 40
+# TeX's text fonts have no Greek, which names such as β-VAE need. Unicode spells lambda without b.
+_SYMBOLS = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+} | {"Δ": "Delta", "↑": "uparrow", "↓": "downarrow", "≤": "leq", "≥": "geq", "≈": "approx"}
 _ESCAPES = str.maketrans(
     {each: f"\\{each}" for each in "#$%&_{}"}
     # After a line's end, these two would be read as its arguments.
     | {"[": "{[}", "*": "{*}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
-    | {"−": "$-$", "–": "--", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
+    | {"−": "$-$", "–": "--", '"': r'\texttt{"}'}
+    | {symbol: f"$\\{name}$" for symbol, name in _SYMBOLS.items()}
     | {chr(code): " " for code in (*range(32), 127)}
 )
 
 
 def escaped(text: str) -> str:
     # Two hyphens in a name must not become a dash.
-    return "{}".join(part.translate(_ESCAPES) for part in re.split("(?<=-)(?=-)", text))
+    return r"\kern0pt".join(part.translate(_ESCAPES) for part in re.split("(?<=-)(?=-)", text))
 
 
 def latex_table(table: Table, stem: str, document: Document) -> str:
@@ -61,7 +69,7 @@ def latex_table(table: Table, stem: str, document: Document) -> str:
         ]
     else:
         lines = [
-            *(r"\begin{table}[htbp]", r"\centering\small", caption),
+            *(r"\begin{table}[htbp]", r"\centering\small", caption, r"\smallskip"),
             *(rf"\begin{{tabular}}{{{layout}}}", *head, *body),
             *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
         ]
@@ -71,15 +79,17 @@ def latex_table(table: Table, stem: str, document: Document) -> str:
 def latex_document(tables: Mapping[Table, str], document: Document) -> str:
     """All tables in a document that compiles by itself: with XeLaTeX, if there is Chinese."""
     words = "".join(
-        str(each) for table in tables for row in ([table.title], *table.rows) for each in row
+        str(each)
+        for table in tables
+        for row in ([table.title, table.note], table.columns, *table.rows)
+        for each in row
     )
-    chinese = any("\u2e80" <= each <= "\u9fff" for each in set(words))
     lines = [
         f"% The tables of {escaped(document.marked(document.name))}.",
         r"\documentclass{article}",
         r"\usepackage[a4paper,landscape,margin=12mm]{geometry}",
         r"\usepackage{booktabs,longtable}",
-        *([r"\usepackage{xeCJK} % Compile with xelatex."] if chinese else []),
+        *([r"\usepackage{xeCJK} % Compile with xelatex."] if has_chinese(words) else []),
         r"\begin{document}",
         *(rf"\input{{tables/{stem}.tex}}\clearpage" for stem in tables.values()),
         r"\end{document}",

@@ -5,9 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import jinja2
+from markupsafe import Markup, escape
 
 from annotation.report.document import Chart, Document, Table
-from annotation.report.wording import LONGEST_UNWRAPPED, printed_row, why_undefined
+from annotation.report.wording import (
+    LONGEST_UNWRAPPED,
+    NAME_CLOSES,
+    NAME_OPENS,
+    printed_row,
+    why_undefined,
+)
 from annotation.stats.values import Interval
 
 _TEMPLATES = jinja2.Environment(
@@ -18,6 +25,9 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["kind"] = lambda block: type(block).__name__
+_TEMPLATES.filters["names_in_bold"] = lambda text: (
+    escape(text).replace(NAME_OPENS, Markup("<b>")).replace(NAME_CLOSES, Markup("</b>"))
+)
 
 
 @dataclass(frozen=True, slots=True)

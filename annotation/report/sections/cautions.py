@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from annotation.phrases import counted, listed
 from annotation.report.analysis import Analysis
+from annotation.report.charts.fonts import chinese_font, has_chinese
 from annotation.report.wording import joined
 
 _FEW_ITEMS = 10
@@ -39,6 +40,17 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         if failed := sum(count for (_, failed), count in metric.reasons.items() if failed):
             unit = "pair" if metric.pairwise else "clip"
             yield f"{metric.name} failed on {counted(failed, unit)}, which its figures leave out."
+        if len({kind for each in metric.systems.values() for kind in each.error_rates}) > 1:
+            yield (
+                f"{metric.name} counts words on some items and characters on others. The "
+                "leaderboard keeps WER and CER apart; its overall mean and its correlations do not."
+            )
+    drawn = [*analysis.systems, *listeners.raters, *analysis.questions, *analysis.metrics]
+    if has_chinese("".join(drawn)) and not chinese_font():
+        yield (
+            "No Chinese font was found, so the PDF figures show boxes for Chinese names. "
+            "Install Noto Sans CJK, and delete matplotlib's cache folder."
+        )
     items = [c.match.resampled.n_items for c in analysis.correlations]
     if items and min(items) < _FEW_ITEMS:
         yield (

@@ -9,11 +9,12 @@ from annotation.report.analysis import Analysis
 from annotation.report.analysis.metrics import MetricAnalysis
 from annotation.report.analysis.questions import QuestionAnalysis
 from annotation.report.document import Block, Passage
-from annotation.report.wording import joined, number
+from annotation.report.wording import LONGEST_UNWRAPPED, joined, number
 from annotation.stats.bootstrap import DRAWS
 from annotation.stats.comparisons import FEWEST_ITEMS
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
+_WHO = "[their languages and expertise]"
 
 
 def blocks(analysis: Analysis) -> Iterator[Block]:
@@ -27,7 +28,11 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
 def _material(analysis: Analysis) -> Iterator[str]:
     results, used = analysis.results, analysis.benchmark.overall.items
     languages = Counter(results.items[item].language for item in sorted(used))
-    spoken = [f"{n:,} in {_LANGUAGES.get(code, code)}" for code, n in languages.items() if code]
+    spoken = [
+        f"{'all' if n == len(used) else f'{n:,}'} in {_LANGUAGES.get(code, code)}"
+        for code, n in languages.items()
+        if code
+    ]
     yield (
         f"We evaluated {counted(len(analysis.systems), 'system')} on {counted(len(used), 'item')}"
         + (f" ({joined(spoken)})." if spoken else ".")
@@ -39,28 +44,33 @@ def _material(analysis: Analysis) -> Iterator[str]:
 
 
 def _listening(analysis: Analysis) -> Iterator[str]:
-    listeners, settings = analysis.listeners, analysis.results.settings
+    listeners = analysis.listeners
     if not listeners.ratings:
         return
     raters, ratings = len(listeners.raters), counted(len(listeners.ratings), "rating")
     if listeners.simulated:
         yield f"No person listened: {counted(raters, 'simulated rater')} gave {ratings}."
     else:
-        yield f"{counted(raters, 'rater')} [their languages and expertise] gave {ratings}."
-        yield "[How any imported ratings were collected.]"
-        if settings.target_lufs is not None:
-            level = settings.target_lufs
-            levelled = (
-                ""
-                if level is None
-                else f", each set by one gain to {number(level, 1)} LUFS (ITU-R BS.1770)"
-            )
-            yield (
-                f"Raters heard the clips blind and in shuffled order{levelled}, and could answer "
-                f"after hearing {settings.heard_enough:.0%} of each."
-            )
+        spoken = sorted(_LANGUAGES.get(code, code) for code in listeners.languages)
+        who = f"[their expertise], who speak {' or '.join(spoken)}," if spoken else _WHO
+        yield f"{counted(raters, 'rater')} {who} gave {ratings}."
+        yield from _conditions(analysis)
     yield from map(_question, analysis.questions.values())
     yield "No rater was excluded from the analysis."
+
+
+def _conditions(analysis: Analysis) -> Iterator[str]:
+    """The study vouches only for the listening that took place in it."""
+    settings, elsewhere = analysis.results.settings, analysis.listeners.n_imported
+    here = len(analysis.listeners.raters) - elsewhere
+    if here and settings.target_lufs is not None:
+        yield (
+            f"{f'Of these, {here:,}' if elsewhere else 'They'} heard the clips blind and in "
+            f"shuffled order, each set by one gain to {number(settings.target_lufs, 1)} LUFS "
+            f"(ITU-R BS.1770), and could answer after hearing {settings.heard_enough:.0%} of each."
+        )
+    if elsewhere:
+        yield "[How the imported ratings were collected, and at what level the clips were played.]"
 
 
 def _question(result: QuestionAnalysis) -> str:
@@ -117,7 +127,7 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
 
 def _automatic(analysis: Analysis) -> Iterator[str]:
     if metrics := list(map(_metric, analysis.metrics.values())):
-        yield f"Automatic scores were {joined(metrics, len(metrics))}."
+        yield f"The automatic scores were: {'; '.join(metrics)}."
     if analysis.correlations:
         yield (
             "Their correlations with the raters' means have expanded percentile intervals "
@@ -127,7 +137,14 @@ def _automatic(analysis: Analysis) -> Iterator[str]:
 
 def _metric(metric: MetricAnalysis) -> str:
     variant = metric.variant
-    details = [variant.model, *(f"{key} {value}" for key, value in variant.settings.items())]
-    if variant.scale:
-        details.append(f"a predicted rating from {variant.scale}")
-    return f"{metric.name} ({'; '.join(details)})"
+    # A judge's rubric or a model's long list of options is no matter for one paragraph.
+    settings = [
+        f"{key.removesuffix('_s')} {value:g} s"
+        if key.endswith("_s") and isinstance(value, int | float)
+        else f"{key.replace('_', ' ')} {value}"
+        for key, value in variant.settings.items()
+        if key != "imported_as" and len(str(value)) <= LONGEST_UNWRAPPED
+    ]
+    model = "[its model]" if variant.model == "imported" else variant.model
+    predicted = f", a predicted rating from {variant.scale}," if variant.scale else ""
+    return f"{metric.name}{predicted} by {model}" + f" with {joined(settings, 9)}" * bool(settings)

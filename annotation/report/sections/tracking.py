@@ -13,13 +13,16 @@ from annotation.report.document import Block, Cell, Chart, Column, Group, Headin
 from annotation.report.wording import scale_digits
 
 _DISAGREEMENTS_A_METRIC = 5
+_POINTS = {
+    "clip": "Small points are clips, large ones the systems' means.",
+    "pair": "A point is a pair of clips, drawn in both orders.",
+}
 
 
 def blocks(analysis: Analysis) -> Iterator[Block]:
     for name, result in analysis.questions.items():
         if not (trackers := analysis.trackers(name)):
             continue
-        paired = result.question.paired
         yield Heading(name, result.question.wording.en)
         yield _correlations_table(analysis, trackers)
         yield Chart(
@@ -27,9 +30,8 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
             f"Listeners on {name} against each metric",
             grid_size_in(len(trackers)),
             partial(draw_scatters, correlations=trackers, systems=analysis.systems),
-            "A point is a pair of clips, drawn in both orders."
-            if paired
-            else "Small points are clips, large ones the systems' means.",
+            _POINTS[trackers[0].level]
+            + " On a dashed line, the two are equal." * any(c.match.common_scale for c in trackers),
         )
         more = [_disagreements_table(trackers)]
         if rivalries := [each for each in analysis.rivalries if each.question == name]:

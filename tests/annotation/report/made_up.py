@@ -1,11 +1,15 @@
 """Made-up studies with known structure, as the results that a report is made from."""
 
+import json
 from itertools import combinations, product
 
 import numpy as np
 
 from annotation.model import Clip, Item, Rating, Results, Score, Settings, Variant
 from annotation.questions import BUILT_IN, Scale
+from annotation.report.analysis import analyse
+from annotation.report.formats.data import report_data
+from annotation.report.sections import lay_out
 
 QUALITY = {"best": 4.3, "good": 3.6, "fair": 3.5, "poor": 2.0}
 VARIANTS = {
@@ -31,6 +35,12 @@ def results(ratings=(), scores=(), *, items=(), variants=VARIANTS, **changes):
         "scores": scores,
     }
     return Results(**fields | changes)
+
+
+def data_of(study, **options):
+    """What `report.json` holds, without the time that it takes to draw the figures."""
+    analysis = analyse(study, **options)
+    return json.loads(json.dumps(report_data(analysis, lay_out(analysis), [])))
 
 
 def item(number):

@@ -1,0 +1,101 @@
+"""The files of a report, read back as their readers would."""
+
+import json
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import openpyxl
+import pytest
+
+from annotation.model import Rating
+from annotation.report.analysis import analyse
+from annotation.report.charts.fonts import chinese_font
+from annotation.report.formats import write_files
+from annotation.report.formats.latex import escaped
+from annotation.report.sections import lay_out
+from tests.annotation.report.made_up import full_study, results
+from tests.material import read_rows, write_text
+
+MARKUP, FORMULA, CHINESE = "<b>a_b&c</b>", "=1+1", "语音 $x^2$"
+
+
+def write(study, out):
+    analysis = analyse(study)
+    return write_files(analysis, lay_out(analysis), out).read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    write(full_study({MARKUP: 4.3, FORMULA: 3.4, CHINESE: 2}, raters=("@a", "张三", "c")), folder)
+    return folder
+
+
+def test_the_page_stands_alone_and_its_links_lead_to_its_files(out):
+    page = (out / "report.html").read_text("utf-8")
+    assert "<script" not in page
+    links = set(re.findall(r'(?:href|src)="(?!data:|#)([^"]*)"', page))
+    files = {path.relative_to(out).as_posix() for path in out.rglob("*.*")}
+    assert links == files - {"report.html"}
+    wanted = "outcomes-ab pairs-mos raters-mos scatter-mos radar by-length"
+    assert {f"figures/{name}.pdf" for name in wanted.split()} < files
+
+
+def test_names_stay_text_on_the_page_and_in_figures(out):
+    page = (out / "report.html").read_text("utf-8")
+    assert MARKUP not in page
+    assert "put <b>&lt;b&gt;a_b&amp;c&lt;/b&gt;</b> first" in page
+    drawn = set(ElementTree.parse(out / "figures" / "radar.svg").getroot().itertext())
+    assert {MARKUP, FORMULA, CHINESE} < drawn
+
+
+def test_names_stay_text_in_spreadsheets_and_figures_are_unrounded(out):
+    systems = json.loads((out / "report.json").read_bytes())["questions"]["mos"]["systems"]
+    rows = read_rows(out / "tables" / "systems-mos.csv")
+    assert [row["system"] for row in rows] == [MARKUP, f"'{FORMULA}", CHINESE]
+    assert float(rows[0]["ci95_low"]) == systems[MARKUP]["ci95"][0]
+    workbook = openpyxl.load_workbook(out / "tables.xlsx")
+    assert [cell.value for cell in workbook["systems-mos"]["B"]] == ["system", *systems]
+    assert {c.data_type for sheet in workbook for row in sheet for c in row} == {"s", "n"}
+
+
+def test_names_stay_text_in_latex(out):
+    table = (out / "tables" / "systems-mos.tex").read_text("utf-8")
+    assert r"\textless{}b\textgreater{}a\_b\&c\textless{}/b\textgreater{} & " in table
+    assert r"语音 \$x\textasciicircum{}2\$ & " in table
+    assert "xeCJK" in (out / "tables.tex").read_text("utf-8")
+    assert escaped("β--\\input{x}%") == r"$\beta$-\kern0pt-\textbackslash{}input\{x\}\%"
+
+
+@pytest.mark.skipif(not chinese_font(), reason="no Chinese font is installed")
+def test_a_pdf_holds_the_font_that_draws_its_chinese(out):
+    pdf = (out / "figures" / "radar.pdf").read_bytes()
+    assert chinese_font().split()[0].encode() in pdf
+    assert b"LastResort" not in pdf
+
+
+def test_a_simulated_panel_says_so_in_every_file(tmp_path):
+    write(results(Rating("simulated-1", "mos", system, "1", 3) for system in "ab"), tmp_path)
+    texts = [path for path in tmp_path.rglob("*.*") if path.suffix not in (".pdf", ".xlsx")]
+    assert len(texts) > 5
+    assert [path.name for path in texts if "simulated" not in path.read_text("utf-8")] == []
+
+
+def test_a_new_report_removes_the_old_ones_files_and_no_others(tmp_path):
+    study = results([Rating("ann", "mos", "a", "1", 3)])
+    write(study, tmp_path)
+    write_text(tmp_path / "tables" / "mine.csv", "kept")
+    assert "Nobody has rated" in write(replace(study, ratings=()), tmp_path)
+    left = {path.name for path in tmp_path.rglob("*.*")}
+    assert left == {"report.html", "report.json", "mine.csv"}
+
+
+def test_raters_names_are_replaced_in_every_file_on_request(cli, tmp_path):
+    rows = (f"{who},a,{item},{item}" for who in ("Annabel", "Bo Li") for item in range(1, 6))
+    table = write_text(tmp_path / "r.csv", "\n".join(["rater,system,item,score", *rows]))
+    cli("import", "ratings", tmp_path / "study", table)
+    cli("report", tmp_path / "study", "--out", tmp_path / "out", "--anonymise")
+    written = b"".join(path.read_bytes() for path in (tmp_path / "out").rglob("*.*"))
+    assert b"rater-" in written
+    assert not re.search(b"Annabel|Bo Li", written)
