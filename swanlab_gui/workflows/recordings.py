@@ -88,3 +88,10 @@ def refresh(study: Study, progress: Progress = unobserved) -> Refreshed:
         study.clips.put(Clip(*clip, recording) for clip, recording in changed.items())
     problems = {clip: f"{audio_dir / known[clip].path}: {cause}" for clip, cause in causes.items()}
     return Refreshed(list(changed), problems)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    path, folder = path.resolve(), folder.resolve()
+    # On Windows no relative path leads to another drive.
+    same_drive = path.anchor == folder.anchor
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()

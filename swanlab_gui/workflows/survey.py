@@ -15,6 +15,7 @@ from annotation.phrases import counted, duration, listed
 from annotation.store.material import ClipKey
 from autoscore.audio import EXTENSIONS
 from swanlab_gui.workflows.progress import Progress, unobserved
+from swanlab_gui.workflows.queries import measure_queries
 from swanlab_gui.workflows.recordings import Measured, for_each_file, measure
 
 
@@ -45,6 +46,7 @@ class Survey:
     """The usable clips. Silent and short ones are among them: that is a system's result too."""
     items: Mapping[str, Item]
     problems: Sequence[Problem]
+    texts: Path | None = None
 
     @property
     def all_usable(self) -> bool:
@@ -52,7 +54,7 @@ class Survey:
 
 
 def survey(audio_dir: Path, texts: Path | None = None, progress: Progress = unobserved) -> Survey:
-    scripts = read_texts(texts) if texts else []
+    scripts, unspoken = measure_queries(texts, read_texts(texts)) if texts else ([], [])
     found = find_clips(audio_dir, EXTENSIONS)
     measured, causes = for_each_file(
         lambda clip: measure(audio_dir, found.files[clip]), found.files, progress
@@ -72,12 +74,13 @@ def survey(audio_dir: Path, texts: Path | None = None, progress: Progress = unob
         *_doubtful(measured),
         *_identical(measured),
         *(_unmatched({item for _, item in seen}, scripted) if texts else ()),
+        *(Problem(Trouble.TEXTS, words) for words in unspoken),
     ]
     if found.passed_over:
         words = f"not <system>/<item>.<audio extension>: {listed(found.passed_over)}"
         problems.append(Problem(Trouble.PASSED_OVER, words))
     recordings = {clip: each.recording for clip, each in measured.items()}
-    return Survey(audio_dir, recordings, items, problems)
+    return Survey(audio_dir, recordings, items, problems, texts)
 
 
 def _missing(clips: Sequence[ClipKey]) -> Iterator[Problem]:
