@@ -1,0 +1,77 @@
+"""The `doctor` command."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autoscore.models import PROFILES
+from swanlab_gui.cli.judges import naming_options, take_judge
+from swanlab_gui.cli.parameters import Names
+from swanlab_gui.cli.score import models_option
+
+_CHECKS = ("sound", "qt", "fonts", "gpu", "models", "judge")
+_COLOURS = {"ok": "green", "lacking": "yellow", "broken": "red"}
+
+
+@click.command()
+@click.option("--only", type=Names(), help=f"Some of: {', '.join(_CHECKS)}.")
+@click.option("--profile", type=click.Choice(list(PROFILES)), help="Whose models to try.")
+@models_option
+@click.option(
+    "--model-dir",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder that `fetch` filled.",
+)
+@naming_options
+@click.option("--text-only", is_flag=True, help="The judge is for `answer`, and need not hear.")
+def doctor(
+    only: tuple[str, ...] | None,
+    profile: str | None,
+    models: Mapping[str, str],
+    model_dir: Path | None,
+    text_only: bool,
+    **naming: Any,
+) -> None:
+    """Check sound, Qt, fonts, GPU, models and a judge, and give the cure for each fault.
+
+    The status is 1 only if something is broken, and not for what this machine merely lacks.
+    """
+    from autoscore.models import Options
+    from swanlab_gui.qt.probe import QT_CURE, probe_fonts, probe_window
+    from swanlab_gui.workflows.doctor import Finding, State, in_child
+    from swanlab_gui.workflows.doctor.judge import check_judge
+    from swanlab_gui.workflows.doctor.models import check_gpu, check_models
+    from swanlab_gui.workflows.doctor.sound import check_sound
+    from swanlab_gui.workflows.scoring import as_user_errors, runner_for
+
+    wanted = [name.casefold() for name in only or _CHECKS]
+    if not set(wanted) <= set(_CHECKS):
+        raise click.BadParameter(f"choose from {', '.join(_CHECKS)}", param_hint="--only")
+    judge = take_judge(naming)
+    with as_user_errors():
+        Options(profile or "compact", models)
+    new_runner = partial(runner_for, None, model_dir, None)
+    checks: dict[str, Callable[[], Iterable[Finding]]] = {
+        "sound": check_sound,
+        "qt": partial(in_child, probe_window, QT_CURE),
+        "fonts": partial(in_child, probe_fonts, QT_CURE),
+        "gpu": check_gpu,
+        "models": partial(check_models, profile, models, model_dir),
+        "judge": partial(check_judge, judge, new_runner, text_only=text_only),
+    }
+    broken = False
+    for name in wanted:
+        for finding in checks[name]():
+            state = click.style(f"{finding.state:7}", fg=_COLOURS[finding.state])
+            click.echo(f"{name:6}  {state}  {finding.words}")
+            if finding.cure:
+                click.echo(f"{'':17}{finding.cure}")
+            broken |= finding.state is State.BROKEN
+    if broken:
+        raise SystemExit(1)
+
+
+COMMANDS = [doctor]
