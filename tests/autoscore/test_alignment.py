@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import jiwer
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autoscore import Clip, Turn
+from autoscore.alignment import align
+from autoscore.sound import Word
+from autoscore.text import pieces_of
+
+
+def aligned(script, heard):
+    """A word is heard each second."""
+    turns = [script] if isinstance(script, str) else script
+    words = [Word(text, at, at + 1) for at, text in enumerate(pieces_of(heard))]
+    return align(Clip(Path(), tuple(Turn("", text) for text in turns)), words)
+
+
+def errors(words):
+    return [(w.kind, w.script, w.heard, w.start_s) for w in words if w.kind != "correct"]
+
+
+def test_each_kind_of_error_is_named_and_timed():
+    words = aligned(
+        "the cat sat on the red mat all day long",
+        "the cat sat sat on the mat all night long indeed",
+    )
+    assert errors(words) == [
+        ("repetition", "", "sat", 3),
+        ("omission", "red", "", 6),
+        ("substitution", "day", "night", 8),
+        ("insertion", "", "indeed", 10),
+    ]
+
+
+def test_chinese_is_aligned_by_character():
+    assert errors(aligned("今天天气很好。", "今天天氣真好")) == [("substitution", "很", "真", 4)]
+
+
+def test_a_dropped_sentence_stays_in_one_piece():
+    words = aligned("The sun rose. The birds sang. The day began.", "The sun rose. The day began.")
+    kinds = "".join(word.kind[0] for word in words)
+    assert kinds.strip("c") == "ooo"
+
+
+def test_a_phrase_said_four_times_is_all_repetition():
+    words = aligned("we go home now", "we go home go home go home go home now")
+    assert [kind for kind, *_ in errors(words)] == ["repetition"] * 6
+
+
+def test_words_know_their_turn_and_their_place_in_it():
+    words = aligned(["It costs twenty one pounds.", "No, thanks."], "it costs 21 pounds no thanks")
+    assert not errors(words)
+    assert [(word.turn, word.offset) for word in words[:2] + words[-2:]] == [
+        (0, 0),
+        (0, 3),
+        (1, 0),
+        (1, 4),
+    ]
+
+
+SENTENCES = st.lists(st.sampled_from(["cat", "dog", "sat", "the"]), max_size=12).map(" ".join)
+
+
+@given(SENTENCES.filter(bool), SENTENCES)
+def test_the_edits_are_as_few_as_jiwer_finds(script, heard):
+    words, counted = aligned(script, heard), jiwer.process_words(script, heard)
+    assert len(errors(words)) == counted.substitutions + counted.deletions + counted.insertions
+    assert [word.script for word in words if word.script] == script.split()
+    assert [word.heard for word in words if word.heard] == heard.split()
+    assert all((word.kind == "correct") == (word.script == word.heard) for word in words)
