@@ -151,4 +151,8 @@ def mono_blocks(path: Path, rate_hz: int) -> Iterator[Samples]:
 
 
 def read_mono(path: Path, rate_hz: int) -> Samples:
-    return np.concatenate(list(mono_blocks(path, rate_hz)))
+    # Grown in place: joining a list of blocks would hold an hour's samples twice.
+    joined = bytearray()
+    for block in mono_blocks(path, rate_hz):
+        joined += block.tobytes()
+    return np.frombuffer(joined, np.float32)

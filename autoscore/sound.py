@@ -1,5 +1,6 @@
 """A clip as metrics hear it: decoded, resampled and searched for speech once, for all of them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -29,6 +30,7 @@ class Sound:
     samples: Samples
     """Mono, at `RATE_HZ`."""
     speech: Sequence[Span]
+    """In order, and apart."""
     transcripts: dict[Model, list[Word]] = field(default_factory=dict)
     """Kept so that two metrics which need the words pay for them once."""
 
@@ -41,10 +43,11 @@ class Sound:
         return self.samples[round(span.start_s * RATE_HZ) : round(span.end_s * RATE_HZ)]
 
     def speech_in(self, span: Span) -> list[Span]:
+        first = bisect_right(self.speech, span.start_s, key=lambda each: each.end_s)
+        after = bisect_left(self.speech, span.end_s, key=lambda each: each.start_s)
         return [
             Span(max(start_s, span.start_s), min(end_s, span.end_s))
-            for start_s, end_s in self.speech
-            if start_s < span.end_s and end_s > span.start_s
+            for start_s, end_s in self.speech[first:after]
         ]
 
 

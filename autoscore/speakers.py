@@ -1,5 +1,6 @@
 """Who speaks when: read from an RTTM file, or found by aligning the script's turns."""
 
+import codecs
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,8 +24,10 @@ class SpokenTurn(NamedTuple):
 
 
 def read_rttm(path: Path) -> list[SpokenTurn]:
-    turns, recordings = [], set()
-    for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
+    stored, turns, recordings = path.read_bytes(), [], set()
+    # PowerShell's `>` writes UTF-16. Names in other encodings are escaped, and so stay distinct.
+    encoding = "utf-16" if stored.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+    for number, line in enumerate(stored.decode(encoding, "backslashreplace").splitlines(), 1):
         if (fields := line.split())[:1] != ["SPEAKER"]:
             continue
         try:

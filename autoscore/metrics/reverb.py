@@ -8,7 +8,7 @@ import numpy as np
 from autoscore.backends import Backends
 from autoscore.metric import Metric, Result, Window
 from autoscore.models import SRMR, Options
-from autoscore.sound import Sound, too_few_windows, total_s, whole_windows
+from autoscore.sound import Sound, Values, too_few_windows, total_s, whole_windows
 
 _MOST_SILENCE = 0.6
 
@@ -23,7 +23,7 @@ def score(
 ) -> list[Result]:
     """The population standard deviation of SRMR over the windows that are at most 60% silence.
 
-    The worst moment is the window farthest from the median. Under two windows give no value.
+    The worst moment is where the room changes most clearly. Under two windows give no value.
     """
     results = []
     for sound in sounds:
@@ -35,6 +35,19 @@ def score(
             continue
         ratios = backends[SRMR].measure(sound.samples, spans)
         windows = [Window(*span, ratio) for span, ratio in zip(spans, ratios.tolist(), strict=True)]
-        worst = spans[np.abs(ratios - np.median(ratios)).argmax()]
+        worst = spans[clearest_change(np.log(ratios))]
         results.append(Result(float(ratios.std()), windows=windows, worst=worst))
     return results
+
+
+def clearest_change(values: Values) -> int:
+    """The first value after an edge of the stretch whose mean differs most clearly from the rest's.
+
+    SRMR swings with what is said, so the one most unusual window is seldom the fault.
+    """
+    count, sums = len(values), np.cumsum([0, *(values - values.mean())])
+    stretches = []
+    for length in range(1, count):
+        contrast = np.abs(sums[length:] - sums[:-length]) / np.sqrt(length * (count - length))
+        stretches.append((contrast.max(), int(contrast.argmax()) or length))
+    return max(stretches)[1]

@@ -4,12 +4,12 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from autoscore.audio import AudioError, read_mono
 from autoscore.backends import Backends
-from autoscore.metric import Clip, Metric, Result, ScoringError
+from autoscore.metric import Clip, Metric, Result, ScoringError, Span, Window
 from autoscore.models import SILERO
 from autoscore.sound import RATE_HZ, Sound
 
@@ -77,7 +77,9 @@ def score(heard: Heard, backends: Backends) -> Iterator[list[Outcome]]:
 def _results(metric: Metric, sounds: Sequence[Sound], backends: Backends) -> list[Result]:
     try:
         results = metric.score(sounds, backends)
-        return [_checked(result) for result, _ in zip(results, sounds, strict=True)]
+        if len(results) != len(sounds):
+            raise ScoringError("the metric must give one result for each sound")
+        return list(map(_checked, results))
     except Exception as error:
         if len(sounds) == 1:
             return [failure(error)]
@@ -90,8 +92,14 @@ def _checked(result: Result) -> Result:
         raise ScoringError("the metric must give either a value or a reason")
     if not all(map(math.isfinite, [result.value or 0, *(each[2] for each in result.windows)])):
         raise ScoringError("the model gave a value that is not a number")
-    json.dumps([result.value, result.worst, result.details, result.evidence], allow_nan=False)
-    return result
+    json.dumps([result.details, result.evidence], allow_nan=False)
+    # A lab's metric may well give numpy's or torch's numbers, which the study cannot store.
+    return replace(
+        result,
+        value=None if result.value is None else float(result.value),
+        windows=[Window(*map(float, each)) for each in result.windows],
+        worst=result.worst and Span(*map(float, result.worst)),
+    )
 
 
 def failure(error: BaseException) -> Result:

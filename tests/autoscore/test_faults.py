@@ -1,0 +1,128 @@
+"""Faults planted in real speech must move their metric, and be found in time."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from autoscore.metrics.reverb import clearest_change
+from autoscore.metrics.timbre import consistency
+from tests.autoscore.speech import joined, seconds, starts_within
+from tests.material import RATE_HZ
+
+
+def sides(result, at_s):
+    """The values of the windows that end before a moment, and of those that start after it."""
+    before = [window.value for window in result.windows if window.end_s <= at_s]
+    return before, [window.value for window in result.windows if window.start_s >= at_s]
+
+
+@pytest.mark.parametrize(("first", "second"), [(1998, 2033), (2033, 2414), (1688, 1998)])
+def test_a_change_of_speaker_lowers_timbre(speech, scored, first, second):
+    voice = speech.speaker(first)
+    changing = np.concatenate([voice, speech.speaker(second)])
+    steady, changed = scored("timbre", speech.clip(voice), speech.clip(changing))
+    assert changed.value < steady.value - 0.05
+    assert starts_within(changed.worst, seconds(voice))
+    before, after = sides(changed, seconds(voice))
+    assert after[0] < min(before)
+
+
+def test_a_change_of_level_is_no_change_of_speaker(speech, scored):
+    voice = speech.speaker(1998)
+    fading = (voice * np.geomspace(1, 0.1, len(voice))).astype(np.float32)
+    steady, faded = scored("timbre", speech.clip(voice), speech.clip(fading))
+    assert faded.value == pytest.approx(steady.value, abs=0.02)
+
+
+def test_consistency_is_the_mean_cosine_of_distinct_pairs():
+    rows = np.random.default_rng(0).normal(1, 1, (9, 16))
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    assert consistency(rows) == pytest.approx(np.mean([a @ b for a, b in combinations(rows, 2)]))
+
+
+@pytest.mark.parametrize("speaker", [1688, 1998, 2033, 3080])
+def test_a_change_of_room_raises_reverb(speech, scored, speaker):
+    voice = speech.speaker(speaker)
+    clips = [np.concatenate([voice, then]) for then in (voice, speech.in_a_room(voice))]
+    steady, changed = scored("reverb", *map(speech.clip, clips))
+    assert changed.value > 1.2 * steady.value
+    assert changed.value == pytest.approx(np.std([window.value for window in changed.windows]))
+    assert starts_within(changed.worst, seconds(voice))
+    before, after = sides(changed, seconds(voice))
+    assert np.median(after) < np.median(before) / 2
+
+
+def test_a_short_stay_in_another_room_is_found_in_a_long_clip():
+    values = np.random.default_rng(0).normal(0, 0.25, 300)
+    values[200:204] -= 1.2
+    assert clearest_change(values) == 200
+
+
+def test_reverb_leaves_out_windows_that_are_mostly_silence(speech, scored):
+    voice, _ = speech.reader(3)
+    [result] = scored("reverb", speech.clip(joined(voice, np.zeros(8 * RATE_HZ), voice)))
+    assert [window.start_s for window in result.windows] == [0, 2, 4, 6, 8, 18, 20, 22, 24]
+
+
+@pytest.mark.parametrize("from_s", [11, 15])
+def test_added_noise_lowers_fidelity(speech, scored, from_s):
+    voice, _ = speech.reader(3, 4, 5)
+    noisy = voice.copy()
+    noisy[from_s * RATE_HZ :] += np.random.default_rng(0).normal(0, 0.01, len(voice))[
+        from_s * RATE_HZ :
+    ]
+    clean, spoilt = scored("fidelity", speech.clip(voice), speech.clip(noisy))
+    assert spoilt.value < clean.value - 0.5
+    assert spoilt.worst.end_s > from_s
+    # The noise began between the ends of the last clean window and of the first spoilt one.
+    fell = [a.value < b.value - 0.3 for a, b in zip(spoilt.windows, clean.windows, strict=True)]
+    ends_s = [window.end_s for window in spoilt.windows[fell.index(True) - 1 :][:2]]
+    assert abs(np.mean(ends_s) - from_s) <= 3
+
+
+@pytest.fixture(scope="module")
+def readings(speech, scored):
+    """Three sentences as written, without the second, and with the second twice."""
+    _, script = speech.reader(3, 4, 6)
+    orders = (3, 4, 6), (3, 6), (3, 4, 4, 6)
+    return scored("content", *(speech.clip(speech.reader(*each)[0], script) for each in orders))
+
+
+def of_kind(result, kind):
+    return [word for word in result.evidence["words"] if word.kind == kind]
+
+
+SECOND = "produced the block books which were the immediate predecessors of the true printed book"
+
+
+def test_a_faithful_reading_has_few_errors(readings):
+    assert readings[0].value < 0.1
+    assert readings[0].details["length"] == 24 + 14 + 14
+
+
+def test_a_dropped_sentence_raises_content(speech, readings):
+    faithful, dropped, _ = readings
+    due_s = seconds(speech.reader(3)[0])
+    assert dropped.value == pytest.approx(faithful.value + 14 / 52, abs=0.04)
+    assert " ".join(word.script for word in of_kind(dropped, "omission")) == SECOND
+    assert starts_within(dropped.worst, due_s)
+    assert starts_within(max(dropped.windows, key=lambda window: window.value), due_s)
+
+
+def test_a_repeated_sentence_raises_content(speech, readings):
+    faithful, _, repeated = readings
+    again_s = seconds(speech.reader(3, 4)[0])
+    assert repeated.value == pytest.approx(faithful.value + 14 / 52, abs=0.04)
+    assert " ".join(word.heard for word in of_kind(repeated, "repetition")) == SECOND
+    assert starts_within(repeated.worst, again_s)
+    assert starts_within(max(repeated.windows, key=lambda window: window.value), again_s)
+
+
+def test_a_dropped_chinese_sentence_is_counted_in_characters(speech, scored):
+    first, second = (name for name in speech.texts if name.startswith("zh"))
+    script = f"{speech.texts[second]}，{speech.texts[first]}。"
+    [result] = scored("content", speech.clip(speech.read(second), script))
+    assert (result.details["unit"], result.details["length"]) == ("character", 25)
+    assert "".join(word.script for word in of_kind(result, "omission")) == speech.texts[first]
+    assert result.value == pytest.approx(12 / 25, abs=0.1)
