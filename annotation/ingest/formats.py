@@ -7,8 +7,9 @@ from pathlib import Path
 from annotation.errors import UserError
 from annotation.ingest.parquet import is_parquet, parquet_records
 from annotation.ingest.records import Records, looks_like_json, read_records, table_of
-from annotation.ingest.sheets import is_workbook, read_text, text_sheets, workbook_sheets
+from annotation.ingest.sheets import read_text, text_sheets
 from annotation.ingest.tables import Table, column_key, find_table
+from annotation.ingest.workbooks import is_workbook, workbook_sheets
 from annotation.phrases import listed
 
 
@@ -44,14 +45,14 @@ def read_table(
     required = [column for column in kind.required if column not in given]
     table = _read(path, kind, [column_key(columns.get(each, each)) for each in required])
     table = table.renamed(columns)
+    if not table.rows:
+        raise UserError(f"{path} holds no {kind.name}.", table.notes)
     if missing := [column for column in required if not table.has(column)]:
         raise UserError(
             f"{path} does not say the {listed(missing)}. "
             f"It has: {listed(table.columns.values(), 30)}. "
             f"Say which is which with --columns, as in --columns {missing[0]}=NAME."
         )
-    if not table.rows:
-        raise UserError(f"{path} holds no {kind.name}.", table.notes)
     return table
 
 
@@ -69,10 +70,10 @@ def _read(path: Path, kind: Kind, wanted: Sequence[str]) -> Table:
         return _of_records(path, kind, parquet_records(path))
     else:
         text = read_text(path)
-        if looks_like_json(path, text):
-            return _of_records(path, kind, read_records(path, text))
         if table := next(filter(None, (read(path, text) for read in kind.from_lines)), None):
             return table
+        if looks_like_json(path, text):
+            return _of_records(path, kind, read_records(path, text))
         sheets = text_sheets(path, text)
 
     headers = [wanted, *(header for header, _ in kind.from_tables)]

@@ -1,14 +1,16 @@
 """Numbers as they are written in a table's column, in English or in continental style."""
 
-import math
 import re
 import unicodedata
 
-from annotation.ingest.tables import Table
+from annotation.ingest.tables import Row, Table
+from annotation.questions import Scale
 
 _BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# Sums of squares, and their products, must stay finite.
+_LARGEST = 1e30
 
 
 class NumberColumn:
@@ -28,14 +30,35 @@ class NumberColumn:
         text = _plain(cell)
         if text.casefold() in _BLANK:
             return None
-        if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
-            raise ValueError(f"{cell!r} is not a number")
+        if not _NUMBER.fullmatch(text):
+            raise ValueError(f"{cell[:40]!r} is not a number")
+        if abs(value := float(text.replace(",", "."))) > _LARGEST:
+            raise ValueError(f"{cell[:40]!r} is too large")
         if _MAY_BE_THOUSANDS.fullmatch(text) and self._marks != {text[-4]}:
             raise ValueError(
                 f"{cell!r} may mean {value:g} or {round(value * 1000)}; write numbers with one "
                 "kind of decimal mark and no thousands separator"
             )
         return value
+
+
+class ScaleColumns:
+    """The ends of a scale, which an export states on each row."""
+
+    def __init__(self, table: Table) -> None:
+        self._ends = {end: NumberColumn(table, end) for end in ("scale_low", "scale_high")}
+
+    def parse(self, row: Row) -> Scale | None:
+        low, high = (numbers.parse(row.get(end)) for end, numbers in self._ends.items())
+        return None if low is None or high is None or low >= high else Scale.between(low, high)
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    """Mostly: one mistyped cell is to be refused by its row, and not to hide its whole column."""
+    cells = [
+        text for row in table.rows if (text := _plain(row.get(column))).casefold() not in _BLANK
+    ]
+    return 2 * sum(bool(_NUMBER.fullmatch(text)) for text in cells) > len(cells)
 
 
 def _plain(cell: str) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotation.errors import UserError
-from annotation.ingest import rating_tools as tools
 from annotation.ingest.formats import Kind, read_table
 from annotation.ingest.names import Names
-from annotation.ingest.numbers import NumberColumn
+from annotation.ingest.numbers import NumberColumn, ScaleColumns
 from annotation.ingest.tables import Row, Table
+from annotation.ingest.tools import TOOLS_QUESTION, label_studio, p808, voicemos, webmushra
 from annotation.model import Rating
 from annotation.phrases import counted, listed
 from annotation.questions import BUILT_IN, Question, Scale, Words
@@ -18,13 +18,9 @@ _RATINGS = Kind(
     "ratings",
     required=("rater", "system", "item", "score"),
     optional=("question", "system_b", "shown_first", "scale_low", "scale_high"),
-    from_lines=(tools.voicemos,),
-    from_records=(tools.label_studio,),
-    from_tables=(
-        (tools.WEBMUSHRA_MUSHRA, tools.webmushra),
-        (tools.WEBMUSHRA_LIKERT, tools.webmushra),
-        (tools.P808, tools.p808),
-    ),
+    from_lines=(voicemos.read,),
+    from_records=(label_studio.read,),
+    from_tables=(*webmushra.LAYOUTS, *p808.LAYOUTS),
 )
 
 
@@ -46,6 +42,9 @@ def read_ratings(
 ) -> RatingsRead:
     """`question` is for rows that name none, and `scale` for questions that the study lacks."""
     table = read_table(path, _RATINGS, columns)
+    asked = {row.get(TOOLS_QUESTION) for row in table.rows}
+    if any(asked) and not table.has("question") and (len(asked) > 1 or not question):
+        table = table.renamed({"question": TOOLS_QUESTION})
     reader = _Reader(table, names, questions, question, scale)
     ratings, blank, faults = [], [], []
     for row in table.rows:
@@ -83,7 +82,7 @@ class _Reader:
         self._question = question
         self._scale = scale
         self._scores = NumberColumn(table, "score")
-        self._ends = {end: NumberColumn(table, end) for end in ("scale_low", "scale_high")}
+        self._scales = ScaleColumns(table)
 
     def rating(self, row: Row) -> Rating | None:
         if empty := [column for column in ("rater", "system", "item") if not row.get(column)]:
@@ -130,7 +129,7 @@ class _Reader:
             if scale and not _same_ends(scale, known.scale):
                 raise UserError(
                     f"The study's question {name!r} runs from {known.scale}, not from {scale}. "
-                    "Give these ratings a question of their own with --question NAME."
+                    f"Give the ratings of {self._table.path} another with --question NAME."
                 )
             return known
         built_in = BUILT_IN.get(name)
@@ -145,15 +144,12 @@ class _Reader:
         if paired and scale.low != -scale.high:
             raise UserError(
                 "A paired question's scale has 0 for a tie in its middle, as in --scale -3:3, "
-                f"but that of {name!r} runs from {scale}."
+                f"but that of {name!r} in {self._table.path} runs from {scale}."
             )
         return Question(name, scale, Words("", ""), paired=paired)
 
     def _scale_of(self, row: Row) -> Scale | None:
-        low, high = (numbers.parse(row.get(end)) for end, numbers in self._ends.items())
-        if low is None or high is None or low >= high:
-            return self._scale
-        return Scale.between(low, high)
+        return self._scales.parse(row) or self._scale
 
     def _shown_first(self, cell: str, system: str, system_b: str | None) -> str | None:
         if system_b is None or not cell:

@@ -1,6 +1,7 @@
 """JSON files of records: one array, or one record a line."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from annotation.ingest.tables import Row, Table, column_key
 
 Records = dict[int, dict[str, Any]]
 """By line, or by place in an array, from 1."""
+
+_NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 
 
 def looks_like_json(path: Path, text: str) -> bool:
@@ -31,6 +34,8 @@ def read_records(path: Path, text: str) -> Records:
         raise UserError(
             f"{path}, line {number + error.lineno - 1}: this is not valid JSON ({error.msg})."
         ) from error
+    except (ValueError, RecursionError):
+        raise UserError(f"{path}, line {number}: a value is too long or too deep.") from None
     for number, record in records.items():
         if not isinstance(record, dict):
             raise UserError(f"{path}, record {number}: this is not a JSON object.")
@@ -50,6 +55,8 @@ def table_of(
         for name, value in record.items():
             columns.setdefault(key := column_key(name), name)
             cells[key] = _as_cell(value)
+        if _NO_CHARACTER.search("".join([*cells, *cells.values()])):
+            raise UserError(f"{path}, {place}: a \\u escape stands for no character.")
         rows.append(Row(place, cells))
     return Table(path, columns, rows, notes=list(notes))
 

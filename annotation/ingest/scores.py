@@ -1,23 +1,26 @@
-"""Scores computed elsewhere, from a table or from VERSA's results."""
+"""Scores computed elsewhere, from a long or a wide table, or from VERSA's results."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from annotation.errors import UserError
 from annotation.ingest.formats import Kind, read_table
+from annotation.ingest.limits import check_size
 from annotation.ingest.names import Names
-from annotation.ingest.numbers import NumberColumn
-from annotation.ingest.rating_tools import clip_at
-from annotation.ingest.records import Records, table_of
-from annotation.ingest.tables import Row, Table
+from annotation.ingest.numbers import NumberColumn, ScaleColumns, holds_numbers
+from annotation.ingest.tables import Row, Table, column_key
+from annotation.ingest.tools import versa
 from annotation.model import Score
 from annotation.phrases import listed
+from annotation.questions import Scale
 
 _LOWER_IS_BETTER = re.compile(
     r"(.*_)?(content|reverb|[wcp]er|mcd|f0rmse|rmse|mae|mse|fad|error|distance)([_@].*)?", re.I
 )
-_YES, _NO = ("true", "1", "yes"), ("false", "0", "no")
+# German Excel translates true and false when it saves an export again.
+_YES, _NO = ("true", "1", "yes", "wahr"), ("false", "0", "no", "falsch")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class MetricRead:
     model: str
     """Empty if the file does not say."""
     higher_is_better: bool
+    scale: Scale | None
     scores: list[Score]
 
 
@@ -38,15 +42,20 @@ def read_scores(
     columns: Mapping[str, str] | None = None,
 ) -> tuple[list[MetricRead], list[str]]:
     """The scores of each metric and model, and notes. `metric` and `system` fill in for columns."""
-    given = [column for column, value in (("metric", metric), ("system", system)) if value]
-    table = read_table(path, _SCORES, columns, given)
-    values = NumberColumn(table, "value")
+    table = read_table(path, _SCORES, columns, ["metric", "value", *["system"] * bool(system)])
+    if not table.has("value"):
+        table = _long(table, metric)
+    elif not table.has("metric"):
+        metric = metric or (columns or {}).get("value")
+    values, scales = NumberColumn(table, "value"), ScaleColumns(table)
     metrics: dict[tuple[str, str], MetricRead] = {}
     first: dict[tuple[str | None, ...], tuple[str, Score]] = {}
     faults = []
     for row in table.rows:
         try:
-            score = _score(row, names, values, metric, system)
+            score, scale = _score(row, names, values, metric, system), scales.parse(row)
+            usual = not _LOWER_IS_BETTER.fullmatch(score.metric)
+            higher_is_better = _yes(row, "higher_is_better", if_empty=usual)
         except ValueError as fault:
             faults.append(f"{row.place}: {fault}")
             continue
@@ -55,7 +64,7 @@ def read_scores(
             (*key, score.system, score.item, score.system_b), (row.place, score)
         )
         if earlier is score:
-            read = MetricRead(*key, _higher_is_better(row, score.metric), [])
+            read = MetricRead(*key, higher_is_better, scale, [])
             metrics.setdefault(key, read).scores.append(score)
         elif earlier != score:
             faults.append(f"{row.place} and {place} give one clip two values of {score.metric!r}")
@@ -72,44 +81,64 @@ def _score(
         "item": names.item(row.get("item")),
     }
     if empty := [column for column, name in named.items() if not name]:
-        hint = "; give it with --system NAME" if empty == ["system"] else ""
+        hint = f"; give it with --{empty[0]} NAME" if empty != ["item"] else ""
         raise ValueError(f"it has no {' and no '.join(empty)}{hint}")
-    value = values.parse(row.get("value"))
+    value, system_b = values.parse(row.get("value")), names.system(row.get("system_b"))
+    if system_b == named["system"]:
+        raise ValueError(f"it compares {system_b!r} with itself")
     return Score(
         named["metric"],
         named["system"],
         named["item"],
         value,
         reason=None if value is not None else row.get("error") or "the imported file has no value",
-        failed=value is None and row.get("failed").casefold() not in _NO,
-        system_b=names.system(row.get("system_b")) or None,
+        failed=value is None and _yes(row, "failed", if_empty=True),
+        system_b=system_b or None,
     )
 
 
-def _higher_is_better(row: Row, metric: str) -> bool:
-    stated = row.get("higher_is_better").casefold()
-    return stated in _YES if stated in _YES + _NO else not _LOWER_IS_BETTER.fullmatch(metric)
+def _yes(row: Row, column: str, *, if_empty: bool) -> bool:
+    if (cell := row.get(column).casefold()) and cell not in _YES + _NO:
+        raise ValueError(f"{column} is {row.get(column)!r}, and should be true or false")
+    return cell in _YES if cell else if_empty
 
 
-def _versa(path: Path, records: Records) -> Table | None:
-    """One line a clip: its `key`, then a field for each metric. A run covers one system."""
-    if not all("key" in record for record in records.values()):
-        return None
-    fields = [(name, value) for record in records.values() for name, value in record.items()]
-    metrics = {name for name, value in fields if type(value) in (int, float)} - {"key"}
+def _long(table: Table, metric: str | None) -> Table:
+    """From a table with a column for each metric. `metric` picks one, or names the only one."""
+    others = {key: name for key, name in table.columns.items() if key not in _OWN_COLUMNS}
+    chosen = {key: name for key, name in others.items() if holds_numbers(table, key)}
+    if metric:
+        chosen = {key: metric for key in chosen if len(chosen) == 1 or key == column_key(metric)}
+    if not chosen or table.has("metric"):
+        raise UserError(
+            f"{table.path} does not say the value. It has: {listed(table.columns.values(), 30)}. "
+            "Say which is which with --columns, as in --columns value=NAME."
+        )
+    check_size(table.path, len(table.rows) * len(chosen), "lines")
+    own = _OWN_COLUMNS & table.columns.keys()
     rows = [
-        (f"line {line}", {**clip_at(str(record["key"])), "metric": name, "value": record.get(name)})
-        for line, record in records.items()
-        for name in sorted(metrics)
+        Row(row.place, {**{k: row.get(k) for k in own}, "metric": name, "value": row.get(key)})
+        for row in table.rows
+        for key, name in chosen.items()
     ]
-    others = sorted({name for name, _ in fields} - metrics - {"key"})
-    note = f"Passed over the fields of {path} that are not numbers: {listed(others)}."
-    return table_of(path, rows, [note] if others else [])
+    unread = [name for key, name in others.items() if key not in chosen]
+    note = f"Passed over these columns of {table.path}: {listed(unread)}."
+    return replace(table, rows=rows, notes=[*table.notes, *[note] * bool(unread)])
 
 
 _SCORES = Kind(
     "scores",
     required=("system", "item", "metric", "value"),
-    optional=("model", "error", "failed", "higher_is_better", "system_b"),
-    from_records=(_versa,),
+    optional=(
+        "model",
+        "error",
+        "failed",
+        "higher_is_better",
+        "system_b",
+        "scale_low",
+        "scale_high",
+    ),
+    from_lines=(versa.read_printed,),
+    from_records=(versa.read_json,),
 )
+_OWN_COLUMNS = {*_SCORES.required, *_SCORES.optional}

@@ -1,26 +1,24 @@
-"""Cells from the files that people save: delimited text in any usual encoding, and xlsx."""
+"""Cells from delimited text, in any encoding that people save it in."""
 
 import csv
-import datetime
 import io
-import math
-import zipfile
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import charset_normalizer
+import chardet
 
 from annotation.errors import UserError
+from annotation.ingest.limits import check_size, read_bytes
 
-# Left to choose among all encodings, the detector takes a short GBK file for Korean.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# Left to choose among all encodings, a detector takes a short GBK file for Korean.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+_WORD_BEYOND_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][0-9@-\xff]*")
 _DELIMITERS = ",;\t|"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 # An hour's script is longer than the default limit on a cell.
-csv.field_size_limit(2**24)
+csv.field_size_limit(2**30)
 
 
 @dataclass(frozen=True)
@@ -31,34 +29,32 @@ class Sheet:
     name: str = ""
 
 
-def is_workbook(path: Path) -> bool:
-    with path.open("rb") as file:
-        opening = file.read(4)
-    if opening == _OLD_EXCEL:
-        raise UserError(f"{path} is an old or encrypted Excel file. Save it as .xlsx or as CSV.")
-    return opening == b"PK\x03\x04"
-
-
 def read_text(path: Path) -> str:
-    readings = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # They come best first, judged as prose, which a table of numbers is not. No other encoding
-    # passes for UTF-8 by chance.
-    best = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if best is None or "\0" in str(best):
-        raise UserError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
-    return io.StringIO(str(best), newline=None).read()
+    content = read_bytes(path)
+    # Only these words tell encodings apart, and in a table of numbers the detector overlooks them.
+    words = content if b"\0" in content else b" ".join(_WORD_BEYOND_ASCII.findall(content))
+    encoding = chardet.detect(words, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    unreadable = "is not text in a known encoding. Save it as CSV in UTF-8."
+    try:
+        text = io.StringIO(content.decode(encoding), newline=None).read()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path}, line {line}, {unreadable}") from None
+    if "\0" in text:
+        raise UserError(f"{path} {unreadable}")
+    check_size(path, max(map(text.count, _DELIMITERS)), "cells")
+    check_size(path, text.count("\n"), "lines")
+    return text
 
 
 def text_sheets(path: Path, text: str) -> Iterator[Sheet]:
     """One reading for each delimiter. The right one is that which shows the expected header."""
-    for delimiter in _DELIMITERS:
-        yield Sheet(_delimited(path, text, delimiter), delimiter)
-
-
-def _delimited(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     lines = io.StringIO(text).readlines()
+    for delimiter in _DELIMITERS:
+        yield Sheet(_delimited(path, lines, delimiter), delimiter)
+
+
+def _delimited(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 0
     for number, cells in enumerate(reader, start=1):
@@ -75,28 +71,3 @@ def _delimited(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, lis
                 ) from None
         start = reader.line_num
         yield number, cells
-
-
-def workbook_sheets(path: Path) -> Iterator[Sheet]:
-    import openpyxl
-
-    try:
-        workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise UserError(f"{path} is not an xlsx workbook, or is damaged.") from error
-    for sheet in workbook.worksheets:
-        rows = ([_as_shown(cell) for cell in row] for row in sheet.iter_rows())
-        yield Sheet(enumerate(rows, start=1), name=sheet.title)
-
-
-def _as_shown(cell: Any) -> str:
-    match cell.value:
-        case None:
-            return ""
-        case datetime.datetime() as moment:
-            return moment.isoformat(" ").removesuffix(" 00:00:00")
-        case int() as number if set(cell.number_format) == {"0"}:
-            # An id such as 001, typed into a column formatted to keep its zeros.
-            return str(number).zfill(len(cell.number_format))
-        case value:
-            return str(value)

@@ -1,6 +1,7 @@
 """A table with named columns, found in a file that may hold a title, notes and empty rows too."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -107,7 +108,7 @@ def _table_under(path: Path, sheet: Sheet, header: list[str]) -> Table:
     keys = [column_key(heading) for heading in headings]
     named = {at: key for at, key in enumerate(keys) if key}
     last = max(named)
-    twice = {key for key in named.values() if keys.count(key) > 1}
+    twice = [key for key, count in Counter(named.values()).items() if count > 1]
     faults = [f"the header has the column {key!r} twice" for key in sorted(twice)]
     rows = []
     for number, written in sheet.rows:
@@ -120,9 +121,8 @@ def _table_under(path: Path, sheet: Sheet, header: list[str]) -> Table:
                 f"row {number} has {len(cells)} cells under {len(header)} columns; "
                 f"put a cell that holds {sheet.delimiter!r} in quotation marks"
             )
-        rows.append(
-            Row(f"row {number}", {k: cells[at] for at, k in named.items() if at < len(cells)})
-        )
+        filled = {key: cell for key, cell in zip(keys, cells, strict=False) if key}
+        rows.append(Row(f"row {number}", filled))
     table = Table(path, {key: headings[at] for at, key in named.items()}, rows, sheet.delimiter)
     table.refuse(faults)
     return table

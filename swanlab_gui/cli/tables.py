@@ -105,7 +105,7 @@ def scores(
     higher_is_better: bool | None,
     columns: dict[str, str],
 ) -> None:
-    """Scores: a table of system, item, metric and value, or VERSA's JSONL."""
+    """Scores: a table of system, item, and metric and value or a column a metric; or VERSA's."""
     from swanlab_gui.workflows.importing import import_scores
 
     _tell(
@@ -127,13 +127,20 @@ def _tell(imported: "Imported") -> None:
         click.echo(line)
 
 
+_EXPORTS = ["texts", "ratings", "scores", "windows", "final", "answers", "marks"]
+
+
 @click.command()
-@click.argument("table", type=click.Choice(["texts", "ratings", "scores", "windows"]))
+@click.argument("table", type=click.Choice(_EXPORTS))
 @study_argument
 @click.option("--out", type=PATH, required=True, metavar="FILE.csv")
 @click.option("--anonymise", is_flag=True, help="Replace raters' names.")
 def export(table: str, study: Path, out: Path, anonymise: bool) -> None:
-    """Write one of a study's tables as CSV."""
+    """Write one of a study's tables as CSV.
+
+    `ratings` are those of stage 1 and `final` those after review, both without excluded raters.
+    `answers` has everyone's, with the evidence on each; `marks` has the faults that they marked.
+    """
     from swanlab_gui.workflows.exporting import export_table
 
     if out.suffix.lower() != ".csv":

@@ -1,21 +1,28 @@
 """A study's plain tables, which `import` reads back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from annotation.model import Rating
 from annotation.pseudonyms import pseudonyms
+from annotation.qc.outcome import final_ratings
 from annotation.spreadsheet import write_csv
 from annotation.store import Study
+from swanlab_gui.workflows.fieldwork_tables import answers_table, marks_table
 
 _Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 
 
 def export_table(folder: Path, table: str, out: Path, *, anonymise: bool = False) -> int:
-    """Write `texts`, `ratings`, `scores` or `windows` as CSV, and return the number of rows."""
+    """Write the named table as CSV, and return the number of rows."""
     with Study.open(folder) as study:
+        names = pseudonyms(study.design.everyone(), study.id) if anonymise else None
         header, rows = {
             "texts": lambda: _texts(study),
-            "ratings": lambda: _ratings(study, anonymise),
+            "ratings": lambda: _ratings(study, study.ratings.counted(), names),
+            "final": lambda: _ratings(study, final_ratings(study.fieldwork()), names),
+            "answers": lambda: answers_table(study, names),
+            "marks": lambda: marks_table(study, names),
             "scores": lambda: _scores(study),
             "windows": lambda: _windows(study),
         }[table]()
@@ -32,11 +39,9 @@ def _texts(study: Study) -> _Table:
     )
 
 
-def _ratings(study: Study, anonymise: bool) -> _Table:
-    ratings = study.ratings.counted()
+def _ratings(study: Study, ratings: Sequence[Rating], names: Mapping[str, str] | None) -> _Table:
     scales = {name: question.scale for name, question in study.questions.all().items()}
-    if anonymise:
-        names = pseudonyms({rating.rater for rating in ratings}, study.id)
+    if names:
         # The order of the rows would tell who rated first.
         renamed = (rating._replace(rater=names[rating.rater]) for rating in ratings)
         ratings = sorted(renamed, key=lambda rating: rating.rater)
@@ -53,12 +58,14 @@ def _ratings(study: Study, anonymise: bool) -> _Table:
 def _scores(study: Study) -> _Table:
     variants = study.variants.all()
     header = ["system", "item", "metric", "value", "model", "error"]
-    return [*header, "failed", "higher_is_better", "system_b"], (
+    return [*header, "failed", "higher_is_better", "system_b", "scale_low", "scale_high"], (
         [
             *(s.system, s.item, s.metric, s.value, variants[s.metric].model, s.reason),
             *(s.failed, variants[s.metric].higher_is_better, s.system_b),
+            *((scale.low, scale.high) if scale else (None, None)),
         ]
         for s in study.scores.standing()
+        for scale in [variants[s.metric].scale]
     )
 
 

@@ -15,6 +15,7 @@ from annotation.phrases import counted, listed
 from annotation.questions import Scale
 from annotation.store import Study
 from annotation.store.scores import FullScore
+from swanlab_gui.workflows.queries import keep_queries, measure_queries
 
 
 @dataclass
@@ -29,10 +30,13 @@ def import_texts(
     with _importing(folder) as (study, names, told):
         for path in files:
             known = study.items.all()
-            read = [replace(item, id=names.item(item.id)) for item in read_texts(path, columns)]
+            read, unspoken = measure_queries(path, read_texts(path, columns))
+            read = [replace(item, id=names.item(item.id)) for item in read]
             items = [_updated(known.get(item.id, item), item) for item in read]
-            changed = [item for item in items if item != known.get(item.id)]
-            study.items.put(changed)
+            study.items.put(items)
+            keep_queries(study, path)
+            changed = [item for item in study.items.all().values() if item != known.get(item.id)]
+            told.warnings += [f"There is {words}." for words in unspoken]
             told.done.append(_added(path, len(changed), len(items), "text"))
             if replaced := [i.id for i in changed if known.get(i.id, i).text not in ("", i.text)]:
                 told.warnings.append(f"Replaced the text of {listed(replaced)}.")
@@ -46,12 +50,13 @@ def import_texts(
 
 def _updated(old: Item, new: Item) -> Item:
     """What a file does not say stays as it was."""
-    return Item(
-        old.id,
-        new.text or old.text,
-        new.language or old.language,
-        new.scenario or old.scenario,
-        {**old.tags, **new.tags},
+    return replace(
+        old,
+        text=new.text or old.text,
+        language=new.language or old.language,
+        scenario=new.scenario or old.scenario,
+        tags={**old.tags, **new.tags},
+        query=new.query or old.query,
     )
 
 
@@ -97,7 +102,7 @@ def import_scores(
             for read in sorted(metrics, key=lambda read: "@" in read.name):
                 if higher_is_better is not None:
                     read = replace(read, higher_is_better=higher_is_better)
-                added += _add_scores(study, read, scale, told)
+                added += _add_scores(study, read, scale or read.scale, told)
             told.done.append(_added(path, added, len(scores), "score"))
             told.warnings += notes
     return told

@@ -52,6 +52,37 @@ def test_webmushra_likert_pages(tmp_path):
     assert read(tmp_path / "lss.csv", text).ratings == [Rating("Bo", "mos", "C2", "p", 4)]
 
 
+@pytest.mark.parametrize(
+    ("columns", "answers", "expected"),
+    [
+        (
+            "choice_reference,choice_non_reference,choice_answer,choice_time,choice_comment",
+            [
+                f"reference,C1,{each},900,"
+                for each in ("correct", "incorrect", "undecided", "unknown")
+            ],
+            [Rating("Bo", "abx", "reference", "p", value, "C1") for value in (1, -1, 0)],
+        ),
+        (
+            "rating_reference,rating_non_reference,rating_reference_score,"
+            "rating_non_reference_score,rating_time,choice_comment",
+            ["reference,C1,5,3.7,900,"],
+            [Rating("Bo", "bs1116", "reference", "p", 5), Rating("Bo", "bs1116", "C1", "p", 3.7)],
+        ),
+        (
+            "stimuli_rating1,stimuli_rating2,stimuli,rating_time",
+            ["4,2,C1,900"],
+            [Rating("Bo", "likert1", "C1", "p", 4), Rating("Bo", "likert2", "C1", "p", 2)],
+        ),
+    ],
+)
+def test_webmushras_other_pages(tmp_path, columns, answers, expected):
+    lines = [f"session_test_id,name,trial_id,{columns}", *(f"t,Bo,p,{each}" for each in answers)]
+    result = read(tmp_path / "results.csv", "\n".join(lines), scale=Scale(1, 5))
+    assert result.ratings == expected
+    assert "told apart only by their name" in result.notes[0]
+
+
 def test_webmushra_without_a_questionnaire_cannot_tell_raters_apart(tmp_path):
     text = "session_test_id,trial_id,rating_stimulus,rating_score\nt,p,C1,72\n"
     with pytest.raises(UserError, match="does not say the rater"):
@@ -65,6 +96,12 @@ def test_p808_votes_per_worker(tmp_path, column, system):
         "H1,W1,https://lab.example/my%20tts/u1.wav,u1.wav,5,07\n"
     )
     assert read(tmp_path / "votes.csv", text).ratings == [Rating("W1", "mos", system, "u1", 5)]
+
+
+def test_p835s_votes_on_one_clip_are_not_repeats(tmp_path):
+    text = "workerid,file,vote,question_type\nW,a/u.wav,5,MOS_SIG\nW,a/u.wav,2,MOS_BAK\n"
+    found = read(tmp_path / "votes.csv", text, question="mos", scale=Scale(1, 5)).ratings
+    assert [(each.question, each.value) for each in found] == [("mos_sig", 5), ("mos_bak", 2)]
 
 
 def test_voicemos_ratings_and_means(tmp_path):
@@ -105,11 +142,37 @@ def test_label_studio(tmp_path):
     assert "task 7 (skipped), task 7 (why is not a rating)" in result.notes[0]
 
 
-def test_versa(tmp_path):
-    text = json_lines(
-        {"key": "001.wav", "utmos": 4.25, "mcd": 6.5, "whisper_hyp_text": "hello"},
-        {"key": "002", "utmos": None, "mcd": float("nan")},
-    )
+def test_label_studios_json_min(tmp_path):
+    def record(task, **answers):
+        data = {"audio": f"s3://lab/base/00{task}.wav", "take": "2"}
+        return {**data, "id": task, **answers, "annotator": 3, "annotation_id": 9, "lead_time": 4.5}
+
+    records = [
+        record(1, stars=[{"rating": 4}], why="2 words are missing"),
+        record(2, stars="5 - Excellent", fault=[{"start": 1.0, "end": 2.0, "rating": 1}]),
+        record(3),
+    ]
+    result = read(tmp_path / "min.json", json.dumps(records), question="mos")
+    assert result.ratings == [
+        Rating("3", "mos", "base", "001", 4),
+        Rating("3", "mos", "base", "002", 5),
+    ]
+    assert "Passed over 3 answers" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json_lines(
+            {"key": "001.wav", "utmos": 4.25, "mcd": 6.5, "whisper_hyp_text": "hello"},
+            {"key": "002", "utmos": None, "mcd": float("nan")},
+        ),
+        "{'key': '001', 'utmos': np.float32(4.25), 'mcd': 6.5, 'whisper_hyp_text': \"it's\"}\n"
+        "{'key': '002', 'utmos': None, 'mcd': np.float64(nan)}\n",
+    ],
+    ids=["JSON", "printed"],
+)
+def test_versa(tmp_path, text):
     path = write_text(tmp_path / "result.txt", text)
     with pytest.raises(UserError, match="line 1: it has no system; give it with --system"):
         read_scores(path, Names())

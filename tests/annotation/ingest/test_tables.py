@@ -11,6 +11,7 @@ from annotation.ingest.ratings import read_ratings
 from annotation.ingest.scores import read_scores
 from annotation.ingest.texts import read_texts
 from annotation.model import Item, Rating
+from annotation.questions import Scale
 from tests.material import write_text
 
 CLEAN = "rater,system,item,score\nJürgen,base,001,3.5\nann,new,001,4\n"
@@ -65,6 +66,42 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
 def test_short_chinese_texts_are_decoded(tmp_path, encoding):
     path = write_text(tmp_path / "t.csv", "item,text,language,主题\n1,你好。,中文,问候\n", encoding)
     assert read_texts(path) == [Item("1", "你好。", "zh", tags={"主题": "问候"})]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", "张三 李四 刘 周堃 马 模型A 评分员1"),
+        ("cp1252", "Jürgen Größe Özil René Åsa O’Hara a–b"),
+        ("utf-8", "刘 é β 😀 \ufffd"),
+    ],
+)
+def test_one_name_in_a_long_table_tells_its_encoding(tmp_path, encoding, names):
+    rows = "".join(f"r1,base,{number},4\n" for number in range(300))
+    for name in names.split():
+        text = f"rater,system,item,score\n{rows}{name},base,1,3\n{rows}"
+        assert ratings(write_text(tmp_path / "r.csv", text, encoding))[300].rater == name
+
+
+@pytest.mark.parametrize(
+    ("options", "read"),
+    [
+        ({}, {"UTMOS": [3.5, 4], "wer": [0.1, None]}),
+        ({"metric": "utmos"}, {"utmos": [3.5, 4]}),
+        ({"columns": {"value": "wer"}}, {"wer": [0.1, None]}),
+    ],
+)
+def test_scores_with_a_column_for_each_metric(tmp_path, options, read):
+    text = "system;item;UTMOS;wer;heard\na;1;3,5;0,1;hello\na;2;4;;12\n"
+    metrics, _ = read_scores(write_text(tmp_path / "s.csv", text), Names(), **options)
+    assert {each.name: [score.value for score in each.scores] for each in metrics} == read
+
+
+def test_an_export_of_scores_that_german_excel_saved_again(tmp_path):
+    text = "system;item;metric;value;failed;higher_is_better;scale_low;scale_high\n"
+    path = write_text(tmp_path / "s.csv", text + "a;1;m;;FALSCH;FALSCH;1;5\n")
+    [read], _ = read_scores(path, Names())
+    assert (read.higher_is_better, read.scores[0].failed, read.scale) == (False, False, Scale(1, 5))
 
 
 @pytest.mark.parametrize(
