@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 from annotation.phrases import listed
+from annotation.questions import BUILT_IN
 
 _AUDIO_EXTENSION = re.compile(r"\.(wav|flac|mp3|ogg|opus)$", re.IGNORECASE)
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
@@ -13,6 +14,11 @@ _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 def tidy(text: str) -> str:
     """Without what cannot be seen: stray spaces, and the decomposed accents of macOS file names."""
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+
+
+def folded(text: str) -> str:
+    """For comparing: without letter case, or the full-width letters of a Chinese keyboard."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def without_extension(file_name: str) -> str:
@@ -34,7 +40,7 @@ class Names:
         self.system = _Spellings(system for system, _ in clips)
         self._item = _Spellings([*(item for _, item in clips), *items])
         self.rater = _Spellings(raters)
-        self.question = _Spellings(questions)
+        self.question = _Spellings([*BUILT_IN, *questions])
         self.metric = _Spellings(metrics)
 
     def item(self, name: str) -> str:
@@ -63,7 +69,7 @@ class _Spellings:
 
     @staticmethod
     def _key(name: str) -> str:
-        return " ".join(name.casefold().split())
+        return " ".join(folded(name).split())
 
 
 def lost_zeros(new_items: Iterable[str], known_items: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from annotation.questions import Scale
 
 _BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?\d{1,3}[., '’]\d{3}\b")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # Sums of squares, and their products, must stay finite.
 _LARGEST = 1e30
@@ -31,7 +32,8 @@ class NumberColumn:
         if text.casefold() in _BLANK:
             return None
         if not _NUMBER.fullmatch(text):
-            raise ValueError(f"{cell[:40]!r} is not a number")
+            hint = "; write it without a thousands separator" * bool(_GROUPED.match(text))
+            raise ValueError(f"{cell[:40]!r} is not a number{hint}")
         if abs(value := float(text.replace(",", "."))) > _LARGEST:
             raise ValueError(f"{cell[:40]!r} is too large")
         if _MAY_BE_THOUSANDS.fullmatch(text) and self._marks != {text[-4]}:

@@ -64,4 +64,7 @@ def table_of(
 def _as_cell(value: Any) -> str:
     if isinstance(value, str):
         return tidy(value)
+    if isinstance(value, float) and value.is_integer():
+        # pandas writes the id 1 as 1.0 once its column has a gap.
+        return str(int(value))
     return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from annotation.errors import UserError
-from annotation.ingest.names import tidy
+from annotation.ingest.names import folded, tidy
 from annotation.ingest.sheets import Sheet
 from annotation.phrases import counted, listed
 from annotation.spreadsheet import unguarded
@@ -72,7 +72,7 @@ class Table:
 
 
 def column_key(heading: str) -> str:
-    return re.sub(r"[\s_-]+", "_", tidy(heading).casefold())
+    return re.sub(r"[\s_-]+", "_", folded(tidy(heading)))
 
 
 def find_table(

@@ -19,18 +19,18 @@ def read(path: Path, text: str) -> Table | None:
     ]
     layouts = (_RATING, _MEAN)
     layout = next((each for each in layouts if lines and each.fullmatch(lines[0][1])), None)
-    if layout is None or ".wav," not in lines[0][1]:
+    if layout is None or ".wav" not in lines[0][1]:
         return None
     rows = []
     for place, line in lines:
         if not (match := layout.fullmatch(line)):
             raise UserError(f"{path}, {place}: this is not laid out like the first line.")
         if layout is _RATING:
-            system, file, score, rater = match.groups()
+            system, file, score, rater = map(str.strip, match.groups())
         else:
             (file, score), rater = match.groups(), "mean of listeners"
             system = file.partition("-")[0]
-        item = file.removeprefix(f"{system}-")
+        item = re.sub(r"^sys\w+-", "", file)
         rows.append((place, {"rater": rater, "system": system, "item": item, "score": score}))
     means = [
         f"{path} holds only each clip's mean, so it is read as one rater, 'mean of listeners'."

@@ -192,11 +192,17 @@ def test_versa(tmp_path, text):
         ("meta.lst", "u1|A prompt.|prompts/p.wav|Hello, you.|wavs/u1.wav\n"),
         ("meta.lst", "u1.wav|Hello, you.|prompts/p.wav\n"),
         ("text", "u1 \tHello, you.\r\n\r\n"),
+        ("t.json", json.dumps([{"item": "u1", "text": "Hello, you."}], indent=2)),
         ("t.jsonl", json_lines({"item": "u1", "Text": "Hello, you."})),
     ],
 )
 def test_lists_of_texts(tmp_path, name, text):
     assert read_texts(write_text(tmp_path / name, text)) == [Item("u1", "Hello, you.")]
+
+
+def test_an_id_that_pandas_made_a_float_is_whole_again(tmp_path):
+    path = write_text(tmp_path / "t.jsonl", json_lines({"item": 7.0, "text": "a"}))
+    assert read_texts(path) == [Item("7", "a")]
 
 
 def test_broken_json_is_refused_by_its_line(tmp_path):

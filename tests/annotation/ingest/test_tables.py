@@ -32,6 +32,9 @@ SAVED = {
     "decomposed accents": (CLEAN.replace("ü", "u\u0308"), "utf-8"),
     "files joined": (CLEAN.replace("ann", "\ufeffrater,system,item,score\nann"), "utf-8"),
     "index column": (re.sub(r"(?m)^(?=.)", "7,", CLEAN).removeprefix("7"), "utf-8"),
+    "full-width header": (CLEAN.replace("score", "Ｓｃｏｒｅ"), "gb18030"),
+    "question in capitals": (CLEAN.replace("\n", ",MOS\n").replace("MOS", "question", 1), "utf-8"),
+    "UTF-16 without a mark": (CLEAN, "utf-16-le"),
     "file names for items": (CLEAN.replace("001", "001.wav"), "utf-8"),
 }
 
@@ -114,6 +117,7 @@ def test_an_export_of_scores_that_german_excel_saved_again(tmp_path):
         (CLEAN.replace("3.5", "good"), "row 2: 'good' is not a number"),
         (CLEAN.replace("3.5", "inf"), "row 2: 'inf' is not a number"),
         ("Title\n\n" + CLEAN.replace("4", "6"), "row 5: 6 is off the scale of 'mos', 1 to 5"),
+        (GERMAN.replace("3,5", "1.234,5"), "row 2: .* without a thousands separator"),
         (CLEAN.replace("ann", ""), "row 3: it has no rater"),
         (CLEAN.replace("score", "score,Score"), "the column 'score' twice"),
         (CLEAN.replace("base", '"base'), "row 2: a quotation mark"),
