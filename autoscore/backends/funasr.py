@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from funasr import AutoModel
-from funasr.models.fun_asr_nano.checkpoint_utils import normalize_checkpoint_state
 
 from autoscore.audio import Samples
 from autoscore.backends import Place
@@ -37,14 +35,18 @@ class FunAsr:
         ]:
             raise ScoringError(f"{folder} is no funasr model: it has no {' or '.join(lacking)}.")
         with _seeds_kept(), redirect_stdout(io.StringIO()):
+            # Here, since it prints as it is imported.
+            from funasr import AutoModel
+            from funasr.models.fun_asr_nano.checkpoint_utils import normalize_checkpoint_state
+
             self._auto = AutoModel(
                 model=str(folder), device=device, ncpu=torch.get_num_threads(), log_level="ERROR",
                 disable_update=True, disable_pbar=True, ignore_init_mismatch=False,
+                # By default it adds random noise, and a clip would not score the same twice.
+                frontend_conf={"dither": 0.0},
             )  # fmt: skip
         # Where there is no such device, funasr has gone to the CPU without a word. This raises.
         network = self._auto.model.to(device)
-        # By default it adds random noise, and a clip would not score the same twice.
-        self._auto.kwargs["frontend"].dither = 0.0
         self._is_nano = hasattr(network, "llm")
         if self._is_nano:
             # That decoder only times the words, unreliably, and it keeps Nano from batching.

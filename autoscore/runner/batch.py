@@ -13,6 +13,9 @@ from autoscore.metric import Clip, Metric, Result, ScoringError, Span, Window
 from autoscore.models import SILERO
 from autoscore.sound import RATE_HZ, Sound
 
+# Enough audio to keep the device busy, and little enough to lose to an interruption.
+CPU_BATCH_S, GPU_BATCH_S = 200, 1800
+
 
 @dataclass(frozen=True, slots=True)
 class Job:
@@ -34,8 +37,7 @@ Heard = Sequence[tuple[Job, Sound | Result]]
 
 
 def batches(jobs: Iterable[Job], device: str) -> Iterator[Batch]:
-    """Enough audio to keep the device busy, and little enough to lose to an interruption."""
-    most_s = 200 if device == "cpu" else 1800
+    most_s = CPU_BATCH_S if device == "cpu" else GPU_BATCH_S
     batch: list[Job] = []
     for job in jobs:
         # Models pad short clips, so those cost more than their length says.

@@ -26,7 +26,7 @@ class Cluster:
 
     def __init__(self, address: str, device: str | None = None, model_dir: Path | None = None):
         self._address, self._device, self._model_dir = address, device, model_dir
-        self._worker_seen_at_s = time.monotonic()
+        self._deserted_since_s: float | None = None
 
     @cached_property
     def _client(self) -> Client:
@@ -106,11 +106,12 @@ class Cluster:
         client = self._client
         try:
             if client.nthreads():
-                self._worker_seen_at_s = time.monotonic()
+                self._deserted_since_s = None
                 return True
         except Exception as error:
             raise self._lost(error) from error
-        if time.monotonic() - self._worker_seen_at_s > PATIENCE_S:
+        self._deserted_since_s = self._deserted_since_s or time.monotonic()
+        if time.monotonic() - self._deserted_since_s > PATIENCE_S:
             raise ScoringError(
                 f"The scheduler at {self._address} has had no worker for {PATIENCE_S:g} s. "
                 f"Start some with `dask worker {self._address}`, and score again."
