@@ -22,11 +22,14 @@ _OVERSAMPLING = 4
 
 def _k_weighting(rate_hz: int) -> NDArray[np.float64]:
     """De Man's parameters, which give the standard's 48 kHz coefficients and hold at any rate."""
-    stages = (
-        pyloudnorm.IIRfilter(3.99984385, 0.70717524, 1681.97445, rate_hz, "high_shelf_DeMan"),
-        pyloudnorm.IIRfilter(0.0, 0.50032704, 38.1354709, rate_hz, "high_pass_DeMan"),
+    shelf = pyloudnorm.IIRfilter(3.99984385, 0.70717524, 1681.97445, rate_hz, "high_shelf_DeMan")
+    high_pass, standard = (
+        pyloudnorm.IIRfilter(0.0, 0.50032704, 38.1354709, each_hz, "high_pass_DeMan")
+        for each_hz in (rate_hz, 48_000)
     )
-    return np.array([[*stage.b, *stage.a] for stage in stages])
+    # Left alone, its pass band would rise as the rate falls: by 0.2 dB at 8 kHz.
+    to_standard = np.polyval(high_pass.a, -1) / np.polyval(standard.a, -1)
+    return np.array([[*shelf.b, *shelf.a], [*to_standard * high_pass.b, *high_pass.a]])
 
 
 class LoudnessMeter:
