@@ -1,10 +1,10 @@
 """What raters and reviewers have done, unblinded: the evidence of the quality control."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from annotation.blind import Answer
+from annotation.blind import Answer, Mark
 from annotation.model import Rating, Role, Trial
 from annotation.verdicts import Verdict
 
@@ -36,9 +36,9 @@ class Response:
     def ratings(self) -> list[Rating]:
         trial = self.trial
         system, *other = trial.task.systems
-        pair = (other[0], trial.shown[0]) if other else (None, None)
+        b, first = (other[0], trial.shown[0]) if other else (None, None)
         return [
-            Rating(trial.rater, question, system, trial.task.item, value, *pair, trial.stage)
+            Rating(trial.rater, question, system, trial.task.item, value, b, first, trial.stage)
             for question, value in self.values.items()
         ]
 
@@ -79,3 +79,12 @@ class Fieldwork:
         """Stage 1 as it was given, with the excluded raters."""
         counting = (response for response in self.responses if response.counts)
         return [*self.imported, *(rating for each in counting for rating in each.ratings())]
+
+    def marks(self) -> Iterator[tuple[str, str, str, Mark]]:
+        """Each with its rater, system and item. None is of a query or of a gold trial."""
+        for each in self.responses:
+            trial = each.trial
+            first = len(each.answer.heard) - len(trial.shown)
+            for mark in each.answer.marks:
+                if mark.side >= first and not trial.gold:
+                    yield trial.rater, trial.shown[mark.side - first], trial.task.item, mark

@@ -125,6 +125,11 @@ class Trial:
     reviewing: bool = False
 
     @property
+    def again(self) -> bool:
+        """Whether it is a second listening of something that was returned to its rater."""
+        return self.stage == 2 and not self.reviewing
+
+    @property
     def shown(self) -> tuple[str, ...]:
         if self.gold:
             return self.task.systems[:1] * len(self.task.systems)

@@ -26,7 +26,7 @@ class Thresholds:
     least_agreement: Share = 0.6
     """Of the panel's median correlation with the rest."""
     constant_share: Share = 0.95
-    side_share: Share = 0.9
+    side_share: Share = 0.95
     gold_gap: Share = 0.25
     """The largest preference that passes between a clip and itself."""
     failed_gold_share: Share = 0.5

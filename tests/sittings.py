@@ -50,13 +50,14 @@ def full_disk(study):
 
 
 @contextmanager
-def read_only(study):
-    user = os.geteuid()
-    study.folder.chmod(0o555)
+def read_only(place):
+    """A study, or a folder."""
+    user, folder = os.geteuid(), getattr(place, "folder", place)
+    folder.chmod(0o555)
     # Permissions do not bind root.
     os.seteuid(user or 65534)
     try:
         yield
     finally:
         os.seteuid(user)
-        study.folder.chmod(0o755)
+        folder.chmod(0o755)

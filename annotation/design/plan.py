@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
+from annotation.design.checks import with_checks
 from annotation.design.deal import deal
 from annotation.design.order import arrange
 from annotation.design.sample import sample
 from annotation.errors import UserError
-from annotation.model import Item, Rater, Task, Trial
+from annotation.model import Item, Rater, Role, Task, Trial
 from annotation.phrases import counted, duration
+from annotation.thresholds import Thresholds
 
 ANYONE = Rater("each rater")
 """Stands for whoever will sit down, in the plan of a study that names no raters."""
@@ -36,6 +38,8 @@ class Brief:
     budget_s: float | None = None
     """The most that any rater may have to listen to."""
     seed: int = 0
+    checks: Thresholds | None = None
+    """For practice, gold trials and repeats. By default there are none."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Plan:
     ratings_per_trial: int
     listening_s: Mapping[str, float]
     """By rater: every clip heard once, with no time for thinking or replays."""
+    checks_s: Mapping[str, float]
+    """The part of that which goes on practice, gold trials and repeats."""
 
 
 def draw_plan(brief: Brief) -> Plan:
@@ -97,10 +103,15 @@ def _drawn(brief: Brief, counts: Sequence[int], ratings: int) -> Plan:
     ]
     raters = brief.raters or [ANYONE]
     trials = trials_for(tasks, raters, ratings, brief.items, rng)
+    if brief.checks:
+        trials = with_checks(trials, brief.checks, rng)
     listening_s = Counter(dict.fromkeys((rater.name for rater in raters), 0.0))
+    checks_s = listening_s.copy()
     for trial in trials:
-        listening_s.update({trial.rater: _length_s(brief, trial.task)})
-    return Plan(tasks, trials, ratings, listening_s)
+        length_s = _length_s(brief, replace(trial.task, systems=trial.shown))
+        listening_s.update({trial.rater: length_s})
+        checks_s.update({trial.rater: length_s * (trial.role is not Role.TEST)})
+    return Plan(tasks, trials, ratings, listening_s, checks_s)
 
 
 def trials_for(
@@ -125,4 +136,6 @@ def trials_for(
 
 
 def _length_s(brief: Brief, task: Task) -> float:
-    return sum(brief.durations_s[system, task.item] for system in task.systems)
+    query = brief.items[task.item].query
+    clips_s = sum(brief.durations_s[system, task.item] for system in task.systems)
+    return clips_s + (query.duration_s if query else 0)

@@ -21,6 +21,10 @@ class Answers:
     def all(self, rater: str | None = None) -> list[Answer]:
         return self._read("answers", rater)
 
+    def has(self, key: AnswerKey) -> bool:
+        sql = "SELECT 1 FROM answers WHERE sitting = ? AND sequence = ?"
+        return bool(self._database.rows(sql, *key))
+
     def standing_keys(self, trial: str) -> list[AnswerKey]:
         sql = "SELECT sitting, sequence FROM standing_answers WHERE trial = ?"
         return list(map(AnswerKey._make, self._database.rows(sql, trial)))

@@ -24,6 +24,39 @@ SOUND_LENGTHS = """
 """
 
 
+def blind_trials(
+    database: Database, person: str, settings: Settings, *, reviewing: bool
+) -> list[BlindTrial]:
+    with database.reading():
+        items = Items(database).all()
+        questions = Questions(database).all()
+        rows = database.rows(
+            f"""SELECT trials.id, item, questions, role, stage, kind, sounds.id, length_s
+                FROM trials JOIN tasks ON tasks.id = task
+                JOIN ({SOUND_LENGTHS}) AS sounds ON trial = trials.id
+                WHERE rater = ? AND reviewing = ? ORDER BY position, side""",
+            person,
+            reviewing,
+        )
+    trials = []
+    for (trial, item, asked, role, stage), group in groupby(rows, itemgetter(0, 1, 2, 3, 4)):
+        sounds = [row[5:] for row in group]
+        trials.append(
+            BlindTrial(
+                trial,
+                tuple(Presentation(*sound[1:]) for sound in sounds),
+                tuple(questions[name] for name in json.loads(asked)),
+                items[item].turns,
+                items[item].scenario,
+                practice=role == Role.PRACTICE,
+                checklist=items[item].tags.get("checklist", "") * settings.show_checklist,
+                has_query=sounds[0][0] == "query",
+                again=stage == 2 and not reviewing,
+            )
+        )
+    return trials
+
+
 class StudyBooklet:
     """One rater's trials, answered straight into the study."""
 
@@ -31,39 +64,12 @@ class StudyBooklet:
 
     def __init__(self, database: Database, rater: str, settings: Settings) -> None:
         self._database = database
-        self._show_checklist = settings.show_checklist
+        self._settings = settings
         self.rater = rater
         self.rules = Rules(settings.heard_enough, settings.show_waveform, settings.instructions)
 
     def trials(self) -> list[BlindTrial]:
-        with self._database.reading():
-            items = Items(self._database).all()
-            questions = Questions(self._database).all()
-            rows = self._database.rows(
-                f"""SELECT trials.id, item, questions, role, stage, kind, sounds.id, length_s
-                    FROM trials JOIN tasks ON tasks.id = task
-                    JOIN ({SOUND_LENGTHS}) AS sounds ON trial = trials.id
-                    WHERE rater = ? AND reviewing = ? ORDER BY position, side""",
-                self.rater,
-                self.reviewing,
-            )
-        trials = []
-        for (trial, item, asked, role, stage), group in groupby(rows, itemgetter(0, 1, 2, 3, 4)):
-            sounds = [row[5:] for row in group]
-            trials.append(
-                BlindTrial(
-                    trial,
-                    tuple(Presentation(*sound[1:]) for sound in sounds),
-                    tuple(questions[name] for name in json.loads(asked)),
-                    items[item].turns,
-                    items[item].scenario,
-                    practice=role == Role.PRACTICE,
-                    checklist=items[item].tags.get("checklist", "") * self._show_checklist,
-                    has_query=sounds[0][0] == "query",
-                    again=stage == 2 and not self.reviewing,
-                )
-            )
-        return trials
+        return blind_trials(self._database, self.rater, self._settings, reviewing=self.reviewing)
 
     def answers(self) -> list[Answer]:
         return Answers(self._database).standing(self.rater)

@@ -10,12 +10,12 @@ from typing import Any, Self
 
 import msgspec
 
-from annotation.blind import Booklet
+from annotation.blind import BlindTrial, Booklet
 from annotation.errors import UserError
 from annotation.fieldwork import Fieldwork, Response
 from annotation.model import Recording, Results, Settings
 from annotation.store.answers import Answers
-from annotation.store.booklets import SOUND_LENGTHS, StudyBooklet, StudyReviewBooklet
+from annotation.store.booklets import SOUND_LENGTHS, StudyBooklet, StudyReviewBooklet, blind_trials
 from annotation.store.database import Database
 from annotation.store.design import Design
 from annotation.store.marks import Marks
@@ -140,6 +140,14 @@ class Study:
 
     def review_booklet(self, reviewer: str) -> ReviewBooklet:
         return StudyReviewBooklet(self._database, reviewer, self.settings, self.fieldwork())
+
+    def blind_trials(self, person: str) -> list[BlindTrial]:
+        """All that the person was ever given, to rate or to review."""
+        return [
+            trial
+            for reviewing in (False, True)
+            for trial in blind_trials(self._database, person, self.settings, reviewing=reviewing)
+        ]
 
     def fieldwork(self) -> Fieldwork:
         with self._database.reading():

@@ -1,6 +1,5 @@
 """From a surveyed folder and the lead's choices to a study."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +13,8 @@ from annotation.phrases import counted, listed
 from annotation.questions import BUILT_IN, Question
 from annotation.store import Study
 from swanlab_gui.sound.levelling import USUAL_TARGET_LUFS, common_target_lufs, loudest_safe_lufs
+from swanlab_gui.workflows.queries import keep_queries
+from swanlab_gui.workflows.recordings import relative_path
 from swanlab_gui.workflows.survey import Survey
 
 USUAL_QUESTIONS = ("ab", "mos", "richness", "hierarchy")
@@ -79,6 +80,7 @@ def draft_study(survey: Survey, choices: Choices) -> Draft:
             choices.sample,
             choices.budget_s,
             choices.settings.seed,
+            choices.settings.thresholds,
         )
     )
     safe_lufs = {
@@ -145,16 +147,10 @@ def create_study(folder: Path, draft: Draft) -> None:
     settings = replace(draft.settings, audio_dir=relative_path(draft.survey.audio_dir, folder))
     with Study.creating(folder, settings) as study:
         study.items.put(draft.survey.items.values())
+        keep_queries(study, draft.survey.texts)
         study.clips.put(Clip(*clip, each) for clip, each in draft.survey.recordings.items())
         study.questions.add(draft.questions)
         study.design.add_tasks(draft.plan.tasks)
         if draft.raters:
             study.design.enrol(draft.raters)
             study.design.add_trials(draft.plan.trials)
-
-
-def relative_path(audio_dir: Path, folder: Path) -> str:
-    audio_dir, folder = audio_dir.resolve(), folder.resolve()
-    # On Windows no relative path leads to another drive.
-    same_drive = audio_dir.anchor == folder.anchor
-    return Path(os.path.relpath(audio_dir, folder) if same_drive else audio_dir).as_posix()

@@ -3,16 +3,19 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from math import comb
 
-from annotation.model import Trial
+from annotation.model import Role
 from annotation.phrases import counted, duration
 from annotation.questions import Question
-from annotation.stats.power import PAIRED, SINGLE, detectable_difference
+from annotation.stats.power import PAIRED, SINGLE, comparable_pairs, detectable_difference
 from swanlab_gui.workflows.new_study import Draft
 
 _ASSUMED_PANEL = 10
 # The assumed spreads are those of scales that span four points: 1 to 5, and -2 to 2.
 _USUAL_SPAN = 4
+
+_Columns = tuple[tuple[str, ...], ...]
 
 
 def describe(draft: Draft) -> list[str]:
@@ -32,41 +35,52 @@ def describe(draft: Draft) -> list[str]:
     lines.append("Listening time, without replays or breaks:")
     trials = Counter(trial.rater for trial in plan.trials)
     for rater, seconds in plan.listening_s.items():
-        lines.append(f"  {rater}: {duration(seconds)} in {counted(trials[rater], 'trial')}")
+        line = f"  {rater}: {duration(seconds)} in {counted(trials[rater], 'trial')}"
+        if checks_s := plan.checks_s[rater]:
+            line += f" ({duration(seconds - checks_s)} without practice, gold trials and repeats)"
+        lines.append(line)
     return lines
 
 
 def describe_power(draft: Draft) -> list[str]:
-    if len({system for task in draft.plan.tasks for system in task.systems}) < 2:
+    pairs = comb(len({system for task in draft.plan.tasks for system in task.systems}), 2)
+    if not pairs:
         return []
     panel = "" if draft.raters else f", if {_ASSUMED_PANEL} people rate"
-    return [
-        f"Smallest difference to expect to detect (80% power after Holm's correction{panel}):",
-        *(
-            f"  {name}: {points:.2f} points"
-            if points
-            else f"  {name}: none, as a test needs two raters and five items that two systems share"
-            for name, points in detectable_differences(draft).items()
-        ),
-    ]
+    lines = [f"Smallest difference to expect to detect (80% power after Holm's correction{panel}):"]
+    for name, points in detectable_differences(draft).items():
+        if not points:
+            lines.append(f"  {name}: none, as no two systems share enough items and raters")
+            continue
+        tested = len(comparable_pairs(*_columns(draft, name)))
+        some = f", for the {tested:,} of {pairs:,} pairs of systems that share enough items"
+        lines.append(f"  {name}: {points:.2f} points" + some * (tested < pairs))
+    return lines
 
 
 def detectable_differences(draft: Draft) -> dict[str, float | None]:
     """By question, in points of its scale, for raters and items that vary as much as is usual."""
-    trials = draft.plan.trials
-    if not draft.raters:
-        trials = [replace(t, rater=str(n)) for n in range(_ASSUMED_PANEL) for t in trials]
 
     @cache
-    def on_usual_span(asked: tuple[Trial, ...], paired: bool, step: float) -> float | None:
-        columns = zip(*((t.rater, t.task.item, *t.task.systems) for t in asked), strict=True)
+    def on_usual_span(columns: _Columns, paired: bool, step: float) -> float | None:
         spread = replace(PAIRED if paired else SINGLE, step=step)
-        return detectable_difference(*columns, spread=spread) if asked else None
+        return detectable_difference(*columns, spread=spread) if columns else None
 
     def of(question: Question) -> float | None:
-        asked = tuple(trial for trial in trials if question.name in trial.task.questions)
         stretch = (question.scale.high - question.scale.low) / _USUAL_SPAN
-        points = on_usual_span(asked, question.paired, question.scale.step / stretch)
+        columns = _columns(draft, question.name)
+        points = on_usual_span(columns, question.paired, question.scale.step / stretch)
         return points and points * stretch
 
     return {question.name: of(question) for question in draft.questions}
+
+
+def _columns(draft: Draft, question: str) -> _Columns:
+    """The rater, item and systems of each rating that is planned for a question."""
+    rows = (
+        (rater, trial.task.item, *trial.task.systems)
+        for trial in draft.plan.trials
+        if trial.role is Role.TEST and question in trial.task.questions
+        for rater in ([trial.rater] if draft.raters else map(str, range(_ASSUMED_PANEL)))
+    )
+    return tuple(zip(*rows, strict=True))

@@ -15,6 +15,7 @@ from annotation.blind import BlindTrial, Fault, Mark, Presentation
 from annotation.draft import Draft
 from annotation.sitting import Sitting
 from annotation.store import Study
+from tests.laptops import answer
 from tests.sittings import make_study, pair, single
 
 
@@ -30,14 +31,6 @@ def study(tmp_path):
     trials = [pair("1", swapped=True), single("2"), single("3")]
     with Study.open(make_study(tmp_path / "study", trials, seconds=(10, 20))) as opened:
         yield opened
-
-
-def answer(sitting, value):
-    for side, presentation in enumerate(sitting.trial.presentations):
-        sitting.draft.hear(side, 0, presentation.duration_s)
-    for question in sitting.trial.questions:
-        assert sitting.draft.choose(question.name, value)
-    sitting.submit("headphones")
 
 
 @given(st.lists(st.lists(st.integers(0, 100), min_size=2, max_size=2).map(sorted)))

@@ -1,0 +1,80 @@
+"""Quality control in two stages: evidence about each rater, then review by someone else."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from annotation.fieldwork import Fieldwork, Measure, Response
+from annotation.model import Rating, Role, Settings
+from annotation.qc.conduct import Conduct, conduct_flags, conduct_of
+from annotation.qc.flags import Flag
+from annotation.qc.outcome import Outcome, awaiting_second_listening, final_ratings, outcome_of
+from annotation.qc.patterns import rating_patterns
+from annotation.qc.queue import Case, review_queue
+from annotation.questions import Question
+
+
+@dataclass(frozen=True, slots=True)
+class RaterEvidence:
+    n_ratings: int
+    conduct: Conduct
+    flags: Sequence[Flag]
+    too_thin: Sequence[str]
+    """The questions on which the rater shares too little with others to be compared with them."""
+    excluded: str | None
+    """The lead's reason."""
+    review: Outcome
+    batch_returned: bool
+    to_redo: int
+    """Returned trials whose second listening is still to come."""
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    raters: Mapping[str, RaterEvidence]
+    queue: Sequence[Case]
+    conflicts: Sequence[Sequence[Response]]
+    """The answers to each trial that was answered on two laptops."""
+    given: Sequence[Rating]
+    """Stage 1, with the excluded raters."""
+    final: Sequence[Rating]
+
+
+def assess(work: Fieldwork, questions: Mapping[str, Question], settings: Settings) -> Assessment:
+    thresholds, excluded, given = settings.thresholds, work.excluded, work.ratings()
+    patterns = rating_patterns(given, questions, excluded.keys(), thresholds)
+    queue = review_queue(work, questions, settings)
+
+    trials_of, responses_of, cases_of = defaultdict(list), defaultdict(list), defaultdict(list)
+    answers_to: dict[str, list[Response]] = defaultdict(list)
+    for trial in work.trials.values():
+        if not trial.reviewing:
+            trials_of[trial.rater].append(trial)
+    for response in work.responses:
+        answers_to[response.answer.trial].append(response)
+        if not response.trial.reviewing:
+            responses_of[response.trial.rater].append(response)
+    for case in queue:
+        cases_of[case.response.trial.rater].append(case)
+
+    to_redo = Counter(rater for rater, _ in awaiting_second_listening(work))
+    raters = {}
+    for name in sorted(trials_of.keys() | patterns.keys()):
+        conduct = conduct_of(trials_of[name], responses_of[name], questions, thresholds)
+        found = patterns[name]
+        raters[name] = RaterEvidence(
+            found.n_ratings,
+            conduct,
+            [*found.flags, *conduct_flags(conduct, thresholds)],
+            found.too_thin,
+            excluded.get(name),
+            outcome_of(cases_of[name], thresholds),
+            any(r.rater == name and r.measure is Measure.RETURN_BATCH for r in work.rulings),
+            to_redo[name],
+        )
+    conflicts = [
+        answers
+        for answers in answers_to.values()
+        if len(answers) > 1 and answers[0].trial.role is not Role.PRACTICE
+    ]
+    return Assessment(raters, queue, conflicts, given, final_ratings(work))

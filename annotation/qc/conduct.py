@@ -1,0 +1,112 @@
+"""The evidence that trials gather on the way: gold, repeats, time taken and share heard."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scipy.special import bdtrc
+
+from annotation.design.checks import judged_questions
+from annotation.fieldwork import Response
+from annotation.model import Gold, Role, Trial
+from annotation.qc.flags import Concern, Flag, gap
+from annotation.questions import Question
+from annotation.thresholds import Thresholds
+
+# One slip is never a flag.
+_FEWEST_SLIPS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Conduct:
+    """Counts of one rater's trials. All are 0 for a rater known only from an import."""
+
+    trials: int
+    answered: int
+    practice: int
+    gold: int
+    gold_failed: int
+    repeats: int
+    repeats_apart: int
+    rushed: int
+    declined: int
+    dropouts: int
+    taken_s: float
+    heard: float | None
+    """The mean share of a clip."""
+
+
+def conduct_of(
+    trials: Sequence[Trial],
+    responses: Sequence[Response],
+    questions: Mapping[str, Question],
+    thresholds: Thresholds,
+) -> Conduct:
+    # A trial that was answered on two laptops counts once.
+    once = list({response.answer.trial: response for response in responses}.values())
+    judged = [each for each in once if each.answer.values]
+    gold = [each for each in judged if each.trial.gold]
+    first = {e.trial.task: e for e in judged if e.counts and e.trial.role is Role.TEST}
+    gaps = [
+        gap(each.values, first[each.trial.task].values, questions)
+        for each in judged
+        if each.trial.role is Role.REPEAT and each.trial.task in first
+    ]
+    return Conduct(
+        trials=len(trials),
+        answered=len(once),
+        practice=sum(each.trial.role is Role.PRACTICE for each in once),
+        gold=len(gold),
+        gold_failed=sum(_fails_gold(each, questions, thresholds) for each in gold),
+        repeats=len(gaps),
+        repeats_apart=sum(each >= thresholds.repeat_gap for each in gaps),
+        rushed=sum(is_rushed(each, thresholds) for each in once),
+        declined=len(once) - len(judged),
+        dropouts=sum(each.answer.dropouts for each in once),
+        taken_s=sum(each.answer.taken_s for each in once),
+        heard=fmean(fmean(each.answer.heard) for each in judged) if judged else None,
+    )
+
+
+def is_rushed(response: Response, thresholds: Thresholds) -> bool:
+    """To say that a trial cannot be judged needs no listening."""
+    too_soon = response.answer.taken_s < thresholds.rushed_share * response.duration_s
+    return too_soon and bool(response.answer.values)
+
+
+def _fails_gold(response: Response, questions: Mapping[str, Question], limits: Thresholds) -> bool:
+    values = response.values
+    if response.trial.gold is Gold.IDENTICAL:
+        return gap(values, dict.fromkeys(values, 0), questions) > limits.gold_gap
+    asked = [questions[name] for name in judged_questions(response.trial.task)]
+    return any(
+        values[q.name] <= 0 if q.paired else values[q.name] > (q.scale.low + q.scale.high) / 2
+        for q in asked
+    )
+
+
+def conduct_flags(conduct: Conduct, limits: Thresholds) -> Iterator[Flag]:
+    failed, apart = conduct.gold_failed, conduct.repeats_apart
+    if failed >= max(_FEWEST_SLIPS, limits.failed_gold_share * conduct.gold):
+        yield Flag(
+            Concern.GOLD,
+            f"Failed {failed} of {conduct.gold} gold trials, by missing plain damage or by hearing "
+            "a clear difference between a clip and itself.",
+        )
+    by_luck = bdtrc(apart - 1, conduct.repeats, limits.honest_repeat_misses)
+    if apart >= _FEWEST_SLIPS and by_luck < limits.chance:
+        yield Flag(
+            Concern.REPEATS,
+            f"{apart} of {conduct.repeats} hidden repeats differ from the first answer by "
+            f"{limits.repeat_gap:.0%} of the scale or more.",
+        )
+    tolerated = max(_FEWEST_SLIPS - 1, limits.doubtful_share * conduct.answered)
+    if conduct.rushed > tolerated:
+        yield Flag(
+            Concern.RUSHED,
+            f"Answered {conduct.rushed} of {conduct.answered} trials in less than "
+            f"{limits.rushed_share:.0%} of the time that their sound lasts.",
+        )
+    if conduct.declined > tolerated:
+        words = f"Could not judge {conduct.declined} of {conduct.answered} trials."
+        yield Flag(Concern.DECLINES, words)

@@ -1,0 +1,111 @@
+"""What review comes to: a failure rate for each rater, and the final ratings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from scipy.special import betaincinv
+
+from annotation.fieldwork import Fieldwork, Response
+from annotation.model import Rating, Task
+from annotation.qc.queue import Case, Ground, sternest
+from annotation.thresholds import Thresholds
+from annotation.verdicts import Decision
+
+Job = tuple[str, Task]
+"""A rater's work on one task: the trial, any hidden repeat, and any second listening."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    waiting: int
+    accepted: int
+    returned: int
+    overruled: int
+    sampled: int
+    """Reviewed answers of the random sample. The others were picked for looking wrong."""
+    failed: int
+    lower_bound: float | None
+    """Of the failure rate: one-sided 95%, after Clopper and Pearson."""
+    offers_batch_return: bool
+
+    @property
+    def reviewed(self) -> int:
+        return self.accepted + self.returned + self.overruled
+
+    @property
+    def failure_rate(self) -> float | None:
+        return self.failed / self.sampled if self.sampled else None
+
+    @property
+    def ci95(self) -> tuple[float, float] | None:
+        if not self.sampled:
+            return None
+        passed = self.sampled - self.failed
+        return _lowest(self.failed, self.sampled, 0.025), 1 - _lowest(passed, self.sampled, 0.025)
+
+
+def outcome_of(cases: Sequence[Case], thresholds: Thresholds) -> Outcome:
+    decisions = Counter(case.verdict and case.verdict.decision for case in cases)
+    sample = [c.verdict.decision for c in cases if c.verdict and Ground.SAMPLE in c.grounds]
+    failed = sum(decision is not Decision.ACCEPT for decision in sample)
+    bound = _lowest(failed, len(sample), 0.05) if sample else None
+    return Outcome(
+        decisions[None],
+        decisions[Decision.ACCEPT],
+        decisions[Decision.RETURN],
+        decisions[Decision.OVERRULE],
+        len(sample),
+        failed,
+        bound,
+        bound is not None and bound > thresholds.tolerated_failures,
+    )
+
+
+def _lowest(hits: int, tries: int, tail: float) -> float:
+    return float(betaincinv(hits, tries - hits + 1, tail)) if hits else 0.0
+
+
+def overruled_jobs(work: Fieldwork) -> dict[Job, Response]:
+    """Each with the reviewer's answer."""
+    return dict(_decided(work, Decision.OVERRULE))
+
+
+def returned_jobs(work: Fieldwork) -> set[Job]:
+    """By a reviewer, or by the lead with a whole batch."""
+    returned = {job for job, _ in _decided(work, Decision.RETURN)}
+    returned |= {(trial.rater, trial.task) for trial in work.trials.values() if trial.again}
+    return returned - overruled_jobs(work).keys()
+
+
+def awaiting_second_listening(work: Fieldwork) -> set[Job]:
+    return returned_jobs(work) - {_job(each) for each in work.responses if each.trial.again}
+
+
+def final_ratings(work: Fieldwork) -> list[Rating]:
+    """Stage 1 after review. A returned answer is left out until its second listening is in."""
+    excluded, returned = work.excluded, returned_jobs(work)
+    jobs: dict[Job, list[Response]] = defaultdict(list)
+    for response in work.responses:
+        if response.trial.again or (response.counts and _job(response) not in returned):
+            jobs[_job(response)].append(response)
+    jobs.update({job: [own] for job, own in overruled_jobs(work).items()})
+    reviewed = (
+        rating._replace(rater=rater)
+        for (rater, _), responses in jobs.items()
+        for response in responses
+        for rating in response.ratings()
+    )
+    return [rating for rating in (*work.imported, *reviewed) if rating.rater not in excluded]
+
+
+def _decided(work: Fieldwork, decision: Decision) -> Iterator[tuple[Job, Response]]:
+    """A verdict lapses when the rater corrects the answer that it is on."""
+    standing = {response.answer.key: response for response in work.responses}
+    for verdict in sternest(work.verdicts).values():
+        if verdict.decision is decision and verdict.case in standing and verdict.own in standing:
+            yield _job(standing[verdict.case]), standing[verdict.own]
+
+
+def _job(response: Response) -> Job:
+    return response.trial.rater, response.trial.task
