@@ -8,7 +8,7 @@ import click
 from annotation.errors import UserError
 from annotation.model import Rater, Settings
 from swanlab_gui.cli.console import progress_bar, warn
-from swanlab_gui.cli.parameters import FILE, PATH, Names, Raters, study_argument
+from swanlab_gui.cli.parameters import FILE, PATH, Names, Raters, assignments, study_argument
 
 _USUAL = Settings()
 
@@ -58,6 +58,14 @@ def _sample(
 )
 @click.option("--show-waveform", is_flag=True, help="Off by default: it can give a system away.")
 @click.option("--instructions", type=FILE, help="A text file that raters read before they start.")
+@click.option(
+    "--set",
+    "changes",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=assignments,
+    help="Any that `settings` lists, such as gold_share=0.1.",
+)
 @click.option("--dry-run", is_flag=True, help="Check the files and show the plan; make nothing.")
 def new(
     study: Path,
@@ -74,6 +82,7 @@ def new(
     heard_enough: float,
     show_waveform: bool,
     instructions: Path | None,
+    changes: dict[str, str],
     dry_run: bool,
 ) -> None:
     """Make a study from folders of audio, checking every file."""
@@ -82,10 +91,17 @@ def new(
     from annotation.store import Study
     from swanlab_gui.workflows.new_study import Choices, create_study, draft_study
     from swanlab_gui.workflows.planning import describe, describe_power
+    from swanlab_gui.workflows.settings import with_changes
     from swanlab_gui.workflows.survey import survey
 
     if sample and trials:
         raise click.UsageError("Give either --sample or --trials.")
+    settings = Settings(
+        seed=seed,
+        heard_enough=heard_enough,
+        show_waveform=show_waveform,
+        instructions=read_text(instructions).strip() if instructions else "",
+    )
     choices = Choices(
         questions,
         read_questions(questions_file) if questions_file else {},
@@ -94,12 +110,7 @@ def new(
         sample,
         trials,
         minutes and minutes * 60,
-        Settings(
-            seed=seed,
-            heard_enough=heard_enough,
-            show_waveform=show_waveform,
-            instructions=read_text(instructions).strip() if instructions else "",
-        ),
+        with_changes(settings, changes),
     )
     # Checking the audio can take minutes, so what can be refused at once is.
     choices.screens()

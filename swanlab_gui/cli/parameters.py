@@ -47,3 +47,12 @@ class Raters(click.ParamType[tuple[Rater, ...], str]):
         if len({rater.name.casefold() for rater in raters} - {""}) < len(raters):
             self.fail("each rater needs a name of their own", param, ctx)
         return tuple(raters)
+
+
+def assignments(
+    context: click.Context, parameter: click.Parameter, typed: tuple[str, ...]
+) -> dict[str, str]:
+    """A callback for settings that are given as `NAME=VALUE`."""
+    if odd := [each for each in typed if "=" not in each]:
+        raise click.BadParameter(f"{odd[0]!r} is not like gold_share=0.1")
+    return dict(each.split("=", 1) for each in typed)

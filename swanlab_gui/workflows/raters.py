@@ -1,11 +1,14 @@
-"""Who may rate a study."""
+"""Who may rate a study, and the trials of one who joins it later."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
-from annotation.design.plan import trials_for
+from annotation.design.checks import with_checks
+from annotation.design.growth import newcomers_trials
 from annotation.errors import UserError
 from annotation.ingest.names import Names, tidy
-from annotation.model import Rater, is_simulated
+from annotation.model import Rater, Role, Task, Trial, is_simulated
 from annotation.phrases import listed
 from annotation.store import Study
 
@@ -13,21 +16,63 @@ from annotation.store import Study
 def admit(study: Study, name: str | None) -> str:
     """The rater's name as the study spells it. An open panel gives a newcomer their trials."""
     raters = study.design.raters()
-    if not study.design.tasks():
-        raise UserError("This study has nothing to listen to: it holds only imported data.")
     name = Names(raters=raters).rater(tidy(name or ""))
     if name in raters:
         return name
+    _tasks(study)
     if not study.settings.open_panel:
         unknown = f"This study has no rater {name!r}." if name else "Say who is rating."
         raise UserError(f"{unknown} Its raters are: {listed(raters, 50)}.")
     if not name:
         raise UserError("Say who is rating.")
-    if is_simulated(name):
-        raise UserError("A name that starts with 'simulated' is kept for simulated raters.")
     with study.writing():
         if name not in study.design.raters():
-            rng = Random(f"{study.settings.seed} {name}")
-            trials = trials_for(study.design.tasks(), [Rater(name)], 1, study.items.all(), rng)
-            study.design.add_trials(trials)
+            add_raters(study, [Rater(name)])
     return name
+
+
+def add_raters(study: Study, newcomers: Sequence[Rater]) -> dict[str, int]:
+    """Give each as large a share as the others have. Returns how many trials each got."""
+    given = {}
+    with study.writing():
+        settings, tasks, items = study.settings, _tasks(study), study.items.all()
+        for newcomer in newcomers:
+            name = Names(raters=study.design.everyone()).rater(newcomer.name)
+            panel = study.design.raters()
+            if name in panel:
+                raise UserError(f"{name} is a rater of this study already.")
+            if is_simulated(name):
+                raise UserError("A name that starts with 'simulated' is kept for simulated raters.")
+            if any(trial.reviewing for trial in study.design.trials(name).values()):
+                raise UserError(
+                    f"{name} has reviewed others' ratings, and can no longer rate blind."
+                )
+            rater, rng = replace(newcomer, name=name), Random(f"{settings.seed} {name}")
+            held = tests(study)
+            share = 1.0 if hears_everything(study) else len(held) / len(panel) / len(tasks)
+            trials = newcomers_trials(rater, tasks, held, share, items, rng)
+            if not trials:
+                raise UserError(f"No item is in a language that {name} speaks.")
+            if hears_everything(study) and not settings.open_panel:
+                study.change_settings(ratings_per_trial=len(panel) + 1)
+            study.design.enrol([rater])
+            given[name] = len(
+                study.design.add_trials(with_checks(trials, settings.thresholds, rng))
+            )
+    return given
+
+
+def hears_everything(study: Study) -> bool:
+    """Whether each task goes to every rater who speaks its language."""
+    settings = study.settings
+    return settings.open_panel or settings.ratings_per_trial >= len(study.design.raters())
+
+
+def tests(study: Study) -> list[Trial]:
+    return [t for t in study.design.trials().values() if t.role is Role.TEST and t.stage == 1]
+
+
+def _tasks(study: Study) -> list[Task]:
+    if not (tasks := study.design.tasks()):
+        raise UserError("This study has nothing to listen to: it holds only imported data.")
+    return tasks

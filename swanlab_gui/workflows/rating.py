@@ -1,28 +1,35 @@
-"""Seats a rater: their sitting, and the levelled sound behind each of its opaque ids."""
+"""Seats a rater or a reviewer, at a study or at a pack. Their window cannot tell which."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from annotation.errors import UserError
+from annotation.ingest.names import Names, tidy
 from annotation.model import is_simulated
+from annotation.packs.formats import PACK, audio_member
+from annotation.packs.laptop import PackBooklet
+from annotation.reviewing import Review
 from annotation.sitting import Sitting
 from annotation.store import Study
 from swanlab_gui.sound.messages import Track
 from swanlab_gui.workflows.raters import admit
+from swanlab_gui.workflows.review import assign_reviews, issue_second_listenings
 from swanlab_gui.workflows.tracks import tracks
 
 
 @dataclass(frozen=True, slots=True)
 class Seat:
-    """All that a rater's window is given."""
+    """All that the window is given."""
 
     sitting: Sitting
     track_of: Callable[[str], Track]
     save_return: Callable[[Path], object] | None = None
     """Writes the answers so far to a file, where they have to be sent back."""
     return_name: str = ""
+    review: Review | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,17 +39,61 @@ class Panel:
     raters: tuple[str, ...]
     takes_newcomers: bool
     seat: Callable[[str], Seat]
+    owner: str | None = None
+    """A pack is one person's, so there is no need to ask."""
 
 
 @contextmanager
-def open_panel(path: Path) -> Iterator[Panel]:
+def open_panel(path: Path, *, reviewing: bool = False) -> Iterator[Panel]:
+    """A pack knows by itself whether it is for review."""
+    if is_pack(path):
+        with closing(PackBooklet(path)) as booklet:
+            if reviewing and not booklet.pack.reviewing:
+                raise UserError(f"{path} is a rater's pack. Open it with `swanlab-gui rate`.")
+            at_pack = partial(_seat_at_pack, booklet, path.resolve())
+            yield Panel((booklet.rater,), False, at_pack, booklet.rater)
+        return
     with Study.open(path) as study:
-        people = tuple(name for name in study.design.raters() if not is_simulated(name))
-        if not people and not study.settings.open_panel:
+        if reviewing:
+            people = {t.rater: None for t in study.design.trials().values() if t.reviewing}
+            yield Panel(tuple(people), True, partial(seat_reviewer, study))
+            return
+        raters = tuple(name for name in study.design.raters() if not is_simulated(name))
+        if not raters and not study.settings.open_panel:
             admit(study, None)  # Refuses, and says why nobody can rate.
-        yield Panel(people, study.settings.open_panel, partial(seat, study))
+        yield Panel(raters, study.settings.open_panel, partial(seat, study))
+
+
+def is_pack(path: Path) -> bool:
+    """A study is a folder."""
+    return path.is_file() or (path.suffix == PACK.suffix and not path.is_dir())
 
 
 def seat(study: Study, name: str) -> Seat:
     rater = admit(study, name)
+    issue_second_listenings(study)
     return Seat(Sitting(study.booklet(rater)), tracks(study, rater).__getitem__)
+
+
+def seat_reviewer(study: Study, name: str) -> Seat:
+    [reviewer] = assign_reviews(study, [name])
+    review = Review(study.review_booklet(reviewer))
+    if review.sitting.trial is None and review.hearing() is None:
+        raise UserError(
+            f"Nothing waits for {reviewer} to review. Nobody reviews their own ratings, or a clip "
+            "that they have yet to rate."
+        )
+    return Seat(review.sitting, tracks(study, reviewer).__getitem__, review=review)
+
+
+def _seat_at_pack(booklet: PackBooklet, path: Path, name: str) -> Seat:
+    if Names(raters=[booklet.rater]).rater(tidy(name)) != booklet.rater:
+        raise UserError(f"This pack is for {booklet.rater}, not for {name}.")
+    review = Review(booklet) if booklet.pack.reviewing else None
+    return Seat(
+        review.sitting if review else Sitting(booklet),
+        lambda presentation: Track(path, member=audio_member(presentation)),
+        booklet.save_return,
+        booklet.return_name,
+        review,
+    )

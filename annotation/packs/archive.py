@@ -1,0 +1,104 @@
+"""The container of packs and returns: a zip file with one versioned JSON document.
+
+These files come from other people. No member's name is ever used as a path, sizes are checked
+before anything is unpacked, and the document is decoded into typed records and nothing else.
+"""
+
+import os
+import secrets
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from annotation.errors import UserError
+
+_Document = TypeVar("_Document")
+
+LARGEST_DOCUMENT_BYTES = 128 * 2**20
+LARGEST_MEMBER_BYTES = 4 * 2**30
+LARGEST_UNPACKED_BYTES = 256 * 2**30
+# Others, such as bzip2, unpack without a bound on memory.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+@dataclass(frozen=True)
+class Archive(Generic[_Document]):
+    name: str
+    suffix: str
+    version: int
+    document: type[_Document]
+
+    def write(
+        self, path: Path, document: _Document, files: Iterable[tuple[str, Path]] = ()
+    ) -> None:
+        """The file appears whole or not at all. Its members carry no date."""
+        draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+        try:
+            with draft.open("wb") as file:
+                with zipfile.ZipFile(file, "w") as archive:
+                    fields = {"format": self.version, **msgspec.to_builtins(document)}
+                    described = zipfile.ZipInfo(f"{self.name}.json")
+                    archive.writestr(described, msgspec.json.encode(fields), zipfile.ZIP_DEFLATED)
+                    for name, source in files:
+                        member = zipfile.ZipInfo(name)
+                        member.file_size = source.stat().st_size
+                        with source.open("rb") as content, archive.open(member, "w") as stored:
+                            shutil.copyfileobj(content, stored)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+    def read(self, path: Path) -> tuple[_Document, set[str]]:
+        """The document, and the names of all members."""
+        with path.open("rb") as file, self._or_damaged(path), zipfile.ZipFile(file) as archive:
+            names = set(archive.namelist())
+            if f"{self.name}.json" not in names:
+                others = [n.removesuffix(".json") for n in {"pack.json", "return.json"} & names]
+                but = f", but a {others[0]}" if others else ""
+                raise UserError(f"{path} is not a swanlab-gui {self.name}{but}.")
+            described = archive.getinfo(f"{self.name}.json")
+            sizes = [member.file_size for member in archive.infolist()]
+            if (
+                described.file_size > LARGEST_DOCUMENT_BYTES
+                or max(sizes) > LARGEST_MEMBER_BYTES
+                or sum(sizes) > LARGEST_UNPACKED_BYTES
+            ):
+                raise UserError(f"{path} would unpack to more than any {self.name} may.")
+            if any(member.compress_type not in _METHODS for member in archive.infolist()):
+                raise zipfile.BadZipFile("it is compressed in another way")
+            with archive.open(described) as member:
+                content = member.read(described.file_size + 1)
+            version = msgspec.json.decode(content, type=_Version).format
+            if version > self.version:
+                raise UserError(
+                    f"{path} is a {self.name} of format {version}, and this swanlab-gui reads "
+                    f"formats up to {self.version}. Update swanlab-gui to open it."
+                )
+            return msgspec.json.decode(content, type=self.document), names
+
+    def damaged(self, path: Path, cause: object) -> UserError:
+        return UserError(f"{path} is damaged, or is no {self.name} ({cause}). Ask for it again.")
+
+    @contextmanager
+    def _or_damaged(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (*_DAMAGE, msgspec.MsgspecError) as error:
+            raise self.damaged(path, error) from error

@@ -1,0 +1,62 @@
+"""The round trip to offline laptops: `pack` and `merge`."""
+
+from pathlib import Path
+
+import click
+
+from annotation.errors import UserError
+from annotation.phrases import counted, duration
+from swanlab_gui.cli.console import progress_bar, warn
+from swanlab_gui.cli.parameters import PATH, Names, study_argument
+
+
+@click.command()
+@study_argument
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder for the packs.")
+@click.option("--raters", type=Names(), help="Only these. [default: all who are not excluded]")
+@click.option("--reviewers", type=Names(), help="Share the review queue among these instead.")
+def pack(
+    study: Path, out: Path, raters: tuple[str, ...] | None, reviewers: tuple[str, ...] | None
+) -> None:
+    """Write one blinded file for each person, with the trials that they have yet to answer."""
+    from annotation.store import Study
+    from swanlab_gui.workflows.packing import pack_for_raters, pack_for_reviewers
+
+    if raters and reviewers:
+        raise click.UsageError("Give either --raters or --reviewers.")
+    with Study.open(study) as opened, progress_bar("Packing") as progress:
+        if reviewers:
+            packed = pack_for_reviewers(opened, out, reviewers, progress)
+        else:
+            packed = pack_for_raters(opened, out, raters or (), progress)
+    for each in packed:
+        work = f"{counted(each.trials, 'trial')}, {duration(each.duration_s)}, in {each.path}"
+        click.echo(f"{each.person}: {work if each.path else 'nothing to do, so no pack'}")
+
+
+@click.command()
+@study_argument
+@click.argument("returns", metavar="RETURN...", type=PATH, nargs=-1, required=True)
+def merge(study: Path, returns: tuple[Path, ...]) -> None:
+    """Take in raters' and reviewers' returns: partial, repeated, or in any order."""
+    from annotation.store import Study
+    from swanlab_gui.workflows.packing import merge_returns
+
+    with Study.open(study) as opened:
+        merged, refused = merge_returns(opened, returns)
+    for path, each in merged.items():
+        parts = [f"{counted(each.new_answers, 'new answer')} from {each.person}"]
+        parts += [counted(each.new_verdicts, "new verdict")] * bool(each.new_verdicts)
+        parts += [f"{each.known_answers:,} merged before"] * bool(each.known_answers)
+        click.echo(f"{path}: {', '.join(parts)}")
+    warn(
+        f"Conflict: {person} answered {counted(count, 'trial')} in two places. Both answers are "
+        "kept and go to review; `swanlab-gui status` lists them."
+        for person, count in {each.person: each.conflicts for each in merged.values()}.items()
+        if count
+    )
+    if refused:
+        raise UserError(f"Refused {counted(len(refused), 'file')}, which changed nothing.", refused)
+
+
+COMMANDS = [pack, merge]

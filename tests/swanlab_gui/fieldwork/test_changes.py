@@ -1,0 +1,74 @@
+"""A study grows and moves while people are rating it."""
+
+from collections import Counter
+
+import pytest
+
+from annotation.store import Study
+from tests.laptops import rate
+from tests.material import tone, write_audio, write_text
+
+
+def trials(folder):
+    with Study.open(folder) as study:
+        return study.design.trials()
+
+
+def test_a_system_an_item_and_a_rater_join_and_an_old_pack_still_merges(cli, new, table, tmp_path):
+    folder = new("ann:en,li", "ab,mos")
+    cli("pack", folder, "--out", tmp_path)
+    before = trials(folder)
+    for number, clip in enumerate(("third/001", "sys-base/003", "sys-new/003")):
+        write_audio(tmp_path / "audio" / f"{clip}.wav", tone(0.5, 700 + number))
+    texts = write_text(tmp_path / "t.csv", "item,text,language\n003,你好。,zh\n")
+    said = cli("add", folder, "--texts", texts, "--raters", "cy").stdout
+    assert said == "Added 3 clips and 9 trials.\nAdded cy, with 12 trials.\n"
+    after = trials(folder)
+    assert before.items() <= after.items()
+    assert {t.rater for t in after.values() if t.task.item == "003"} == {"li", "cy"}
+    assert len({(t.rater, t.task) for t in after.values()}) == len(after)
+
+    with Study.open(folder) as study:
+        paired = study.booklet("ann").trials()[0].questions[0].paired
+    cli("merge", folder, rate(tmp_path / "ann.swanpack", [2], save_as=tmp_path / "sent"))
+    assert [row["question"] for row in table(folder)] == ["ab" if paired else "mos"]
+    assert "Added 0 clips and 0 trials" in cli("add", folder).stdout
+
+
+def test_in_a_sparse_design_a_newcomer_gets_an_equal_share_of_the_least_rated(cli, new):
+    folder = new("a,b,c,d", "mos", 6, "--ratings-per-trial=2")
+    cli("add", folder, "--raters", "e,f")
+    assert set(Counter(trial.rater for trial in trials(folder).values()).values()) == {6}
+    assert set(Counter(trial.task for trial in trials(folder).values()).values()) == {3}
+    assert "a rater of this study already" in cli("add", folder, "--raters", "g,A", status=1).stderr
+    assert "g" not in {trial.rater for trial in trials(folder).values()}
+
+
+def test_a_later_clip_that_would_clip_is_played_lower_and_reported(cli, new, tmp_path):
+    folder, spiky = new(), tone(2, amplitude=0.002)
+    spiky[100] = 0.9
+    write_audio(tmp_path / "audio/spiky/001.wav", spiky)
+    assert "spiky/001.wav would clip at -23 LUFS" in cli("add", folder).stderr
+    with Study.open(folder) as study:
+        assert study.settings.target_lufs == -23
+
+
+def test_audio_that_has_moved_can_be_pointed_to_but_not_in_part(cli, new, tmp_path):
+    folder = new()
+    moved = (tmp_path / "audio").rename(tmp_path / "moved")
+    write_audio(tmp_path / "part/third/001.wav", tone())
+    said = cli("add", folder, "--audio", tmp_path / "part", status=1).stderr
+    assert "lacks 4 usable files" in said
+    cli("add", folder, "--audio", moved)
+    assert "ann: 4 trials" in cli("pack", folder, "--out", tmp_path / "packs").stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [("gold_share=2", "<= 1"), ("review_fewest=many", "`int`"), ("seed=1", "no setting 'seed'")],
+)
+def test_a_wrong_setting_changes_none(cli, new, change, told):
+    folder = new()
+    assert told in cli("settings", folder, "chance=0.01", change, status=1).stderr
+    said = cli("settings", folder, "Heard-Enough=0.5", "show_waveform=true").stdout.split()
+    assert {"chance=0.005", "heard_enough=0.5", "show_waveform=true"} <= set(said)
