@@ -2,6 +2,33 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>Cases</name>
+    <message>
+        <source>Could not judge: {reason}</source>
+        <translation>无法判断：{reason}</translation>
+    </message>
+    <message>
+        <source>Accept</source>
+        <translation>通过</translation>
+    </message>
+    <message>
+        <source>Return to the rater</source>
+        <translation>退回重听</translation>
+    </message>
+    <message>
+        <source>Overrule with mine</source>
+        <translation>改用我的答案</translation>
+    </message>
+    <message>
+        <source>Say why</source>
+        <translation>请说明原因</translation>
+    </message>
+    <message>
+        <source>A rater answered</source>
+        <translation>一位评分员的答案</translation>
+    </message>
+</context>
+<context>
     <name>ChoiceDialog</name>
     <message>
         <source>Note</source>
@@ -39,6 +66,10 @@
         <translation>正在修改</translation>
     </message>
     <message>
+        <source>Second listening</source>
+        <translation>再听一次</translation>
+    </message>
+    <message>
         <source>Practice: not counted</source>
         <translation>练习，不计入结果</translation>
     </message>
@@ -49,6 +80,14 @@
 </context>
 <context>
     <name>ListeningCard</name>
+    <message>
+        <source>Query</source>
+        <translation>提问</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>回答</translation>
+    </message>
     <message>
         <source>Loop</source>
         <translation>循环</translation>
@@ -86,6 +125,22 @@
         <translation>语气平淡</translation>
     </message>
     <message>
+        <source>Space</source>
+        <translation>空格</translation>
+    </message>
+    <message>
+        <source>play or pause</source>
+        <translation>播放或暂停</translation>
+    </message>
+    <message>
+        <source>switch</source>
+        <translation>切换</translation>
+    </message>
+    <message>
+        <source>5 s back or on</source>
+        <translation>后退或前进 5 秒</translation>
+    </message>
+    <message>
         <source>{percent}% heard</source>
         <translation>已听 {percent}%</translation>
     </message>
@@ -104,6 +159,10 @@
     <message>
         <source>Answer when you are ready.</source>
         <translation>可以作答了。</translation>
+    </message>
+    <message>
+        <source>Hear {share} of the query and of what follows it to answer.</source>
+        <translation>提问和回答都听完 {share} 后即可作答。</translation>
     </message>
     <message>
         <source>Hear {share} of both A and B to answer.</source>
@@ -146,6 +205,10 @@
     <message>
         <source>Listening test: {name}</source>
         <translation>听音测试：{name}</translation>
+    </message>
+    <message>
+        <source>Review: {name}</source>
+        <translation>复核：{name}</translation>
     </message>
     <message>
         <source>Sound</source>
@@ -236,6 +299,10 @@
     <message>
         <source>Script</source>
         <translation>文本</translation>
+    </message>
+    <message>
+        <source>Query</source>
+        <translation>提问</translation>
     </message>
     <message>
         <source>Checklist</source>
@@ -373,22 +440,6 @@
         <translation>无法判断</translation>
     </message>
     <message>
-        <source>Space</source>
-        <translation>空格</translation>
-    </message>
-    <message>
-        <source>play or pause</source>
-        <translation>播放或暂停</translation>
-    </message>
-    <message>
-        <source>switch</source>
-        <translation>切换</translation>
-    </message>
-    <message>
-        <source>5 s back or on</source>
-        <translation>后退或前进 5 秒</translation>
-    </message>
-    <message>
         <source>scroll the script</source>
         <translation>滚动文本</translation>
     </message>
@@ -453,6 +504,33 @@
     </message>
 </context>
 <context>
+    <name>VerdictScreen</name>
+    <message>
+        <source>Submit</source>
+        <translation>提交</translation>
+    </message>
+    <message>
+        <source>decide</source>
+        <translation>作出决定</translation>
+    </message>
+    <message>
+        <source>next answer</source>
+        <translation>下一个答案</translation>
+    </message>
+    <message>
+        <source>You</source>
+        <translation>您</translation>
+    </message>
+    <message>
+        <source>The other raters</source>
+        <translation>其他评分员</translation>
+    </message>
+    <message>
+        <source>Your decision is not saved yet. {why}</source>
+        <translation>您的决定尚未保存。{why}</translation>
+    </message>
+</context>
+<context>
     <name>Welcome</name>
     <message>
         <source>Welcome back, {name}</source>
@@ -463,12 +541,16 @@
         <translation>欢迎，{name}</translation>
     </message>
     <message>
-        <source>Listen to each clip, then answer the questions about it. Go by your own ears.
-
-Every answer is saved at once. You can close the window whenever you like, and go on later from the same place.</source>
-        <translation>请先听每段音频，再回答相应的问题，以您自己的听感为准。
-
-每个答案都会立即保存。您可以随时关闭窗口，下次从原处继续。</translation>
+        <source>Answer each trial by your own ears. You then see what the raters said, and accept an answer, return it for a second listening, or overrule it with yours.</source>
+        <translation>请先凭自己的听感回答每一题，然后查看评分员的答案，并选择通过、退回重听，或改用您的答案。</translation>
+    </message>
+    <message>
+        <source>Listen to each clip, then answer the questions about it. Go by your own ears.</source>
+        <translation>请先听每段音频，再回答相应的问题，以您自己的听感为准。</translation>
+    </message>
+    <message>
+        <source>Every answer is saved at once. You can close the window whenever you like, and go on later from the same place.</source>
+        <translation>每个答案都会立即保存。您可以随时关闭窗口，下次从原处继续。</translation>
     </message>
     <message>
         <source>From the study&apos;s lead</source>
@@ -496,6 +578,10 @@ Every answer is saved at once. You can close the window whenever you like, and g
     <message>
         <source>Who is rating?</source>
         <translation>请问您是哪位评分员？</translation>
+    </message>
+    <message>
+        <source>Who is reviewing?</source>
+        <translation>请问是哪位在复核？</translation>
     </message>
     <message>
         <source>Cancel</source>

@@ -12,32 +12,39 @@ from swanlab_gui.qt.rater.window import RaterWindow
 from swanlab_gui.workflows.rating import open_panel
 
 
-def run(path: Path | None, rater: str | None) -> None:
+def run(path: Path | None, rater: str | None, *, reviewing: bool = False) -> None:
     """Returns when the last window is closed."""
     app = application()
     with ExitStack() as stack:
         first: QWidget | None
         if path is None:
-            first = StartScreen(lambda chosen: _open(chosen, rater, stack) is not None)
+            first = StartScreen(lambda chosen: open_window(chosen, rater, stack) is not None)
             first.show()
         else:
-            first = _open(path, rater, stack)
+            first = open_window(path, rater, stack, reviewing=reviewing)
         if first:
             app.exec()
 
 
-def _open(path: Path, rater: str | None, stack: ExitStack) -> RaterWindow | None:
-    """None if nobody sat down."""
-    panel = stack.enter_context(open_panel(path))
+def open_window(
+    path: Path, rater: str | None, stack: ExitStack, *, reviewing: bool = False
+) -> RaterWindow | None:
+    """None if nobody sat down. The study or pack stays open until `stack` is closed."""
+    panel = stack.enter_context(open_panel(path, reviewing=reviewing))
+    rater = rater or panel.owner
     if rater is None:
-        dialog = WhoDialog(panel.raters, panel.seat, newcomers=panel.takes_newcomers)
+        dialog = WhoDialog(
+            panel.raters, panel.seat, newcomers=panel.takes_newcomers, reviewing=reviewing
+        )
         dialog.exec()
         seat = dialog.admitted
     else:
         seat = panel.seat(rater)
     if seat is None:
         return None
-    window = RaterWindow(seat.sitting, seat.track_of, seat.save_return, seat.return_name)
+    window = RaterWindow(
+        seat.sitting, seat.track_of, seat.save_return, seat.return_name, seat.review
+    )
     stack.callback(window.close)
     window.show()
     return window

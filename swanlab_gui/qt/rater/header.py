@@ -23,7 +23,7 @@ class ReadingControls(QWidget):
         language = Button(
             "English" if is_chinese() else "中文", self._switch_language, "F3", "quiet"
         )
-        language.setShortcut("F3")
+        language.bind_key()
         smaller = Button("A−", self._shrink_text, look="quiet")
         larger = Button("A+", self._enlarge_text, look="quiet")
         for button, name, keys in (
@@ -80,6 +80,8 @@ class Header(QWidget):
         )
         if trial and sitting.correcting:
             self._badge.setText(self.tr("Correcting"))
+        elif trial and trial.again:
+            self._badge.setText(self.tr("Second listening"))
         else:
             self._badge.setText(
                 self.tr("Practice: not counted") if trial and trial.practice else ""

@@ -1,6 +1,9 @@
 """The player of a trial: each clip with what has been heard of it, and the faults marked."""
 
-from PySide6.QtCore import Signal
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from annotation.blind import Fault, Mark
@@ -8,27 +11,35 @@ from annotation.draft import Draft
 from swanlab_gui.qt.rater.choice_dialog import ChoiceDialog
 from swanlab_gui.qt.widgets.basics import Button, Card, column, label, row, set_look
 from swanlab_gui.qt.widgets.position_bar import Timeline, clock
-from swanlab_gui.qt.widgets.transport import Transport
+from swanlab_gui.qt.widgets.transport import Transport, line_up
 from swanlab_gui.sound.messages import Ready
 from swanlab_gui.sound.player import Player
 
-_SIDES = "AB"
+_SEEK_S = 5
 
 
 class ListeningCard(Card):
     marks_changed = Signal()
 
-    def __init__(self, player: Player, draft: Draft, *, waveform: bool) -> None:
+    def __init__(
+        self, player: Player, draft: Draft, *, waveform: bool, answered: bool = False
+    ) -> None:
+        """A trial that is `answered` is only listened to again: nothing is counted or marked."""
         grid = QGridLayout()
         layout = column(grid, spacing=4)
         super().__init__(layout)
         self._player, self._draft, self._waveform = player, draft, waveform
-        self._names = list(_SIDES) if len(draft.sides) > 1 else [""]
+        self._query_playing = False
+        self._keys = "Q" * draft.trial.has_query + "AB"[: len(draft.sides) - draft.trial.has_query]
+        self._names = {"A": [""], "QA": [self.tr("Query"), self.tr("Answer")]}.get(
+            self._keys, [self.tr("Query") if key == "Q" else key for key in self._keys]
+        )
         self.transports = [Transport(player, side, self._names[side]) for side in draft.sides]
         self._shares = [label(look="muted") for _ in draft.sides]
         for side in draft.sides:
             grid.addWidget(self.transports[side], side, 0)
             grid.addWidget(self._shares[side], side, 1)
+        line_up(self.transports)
         grid.setColumnStretch(0, 1)
         grid.setHorizontalSpacing(16)
         grid.setVerticalSpacing(14)
@@ -43,6 +54,10 @@ class ListeningCard(Card):
         for line in (row(self.status, self._loop, mark), row(self._marks, self._unmark)):
             line.setStretch(0, 1)
             layout.addLayout(line)
+        if answered:
+            for unused in (mark, self.status, *self._shares):
+                unused.hide()
+            self._loop.hide()
         self._faults = {
             Fault.VOICE_CHANGE: self.tr("Voice change"),
             Fault.ROOM_CHANGE: self.tr("Room change"),
@@ -52,8 +67,35 @@ class ListeningCard(Card):
             Fault.FLAT_DELIVERY: self.tr("Flat delivery"),
         }
 
+    def play_keys(self) -> dict[int, Callable[[], object]]:
+        player = self._player
+        return {
+            Qt.Key.Key_Space: self.transports[player.deck.side].toggle,
+            Qt.Key.Key_Home: partial(player.seek, player.deck.side, 0),
+            Qt.Key.Key_L: player.toggle_loop,
+            **{ord(key): partial(player.play, side) for side, key in enumerate(self._keys)},
+        }
+
+    def seek_keys(self) -> dict[int, Callable[[], object]]:
+        """These repeat while they are held."""
+        side = self._player.deck.side
+        at_s = self._player.playheads_s[side]
+        return {
+            Qt.Key.Key_Left: partial(self._player.seek, side, at_s - _SEEK_S),
+            Qt.Key.Key_Right: partial(self._player.seek, side, at_s + _SEEK_S),
+        }
+
+    def hints(self) -> list[tuple[str, str]]:
+        return [
+            (self.tr("Space"), self.tr("play or pause")),
+            *([(" ".join(self._keys), self.tr("switch"))] if len(self._keys) > 1 else []),
+            ("← →", self.tr("5 s back or on")),
+        ]
+
     def refresh(self) -> None:
         draft = self._draft
+        if draft.trial.has_query:
+            self._follow_query()
         for side in draft.sides:
             state = self._player.state_of(self._player.deck.sounds[side])
             self.transports[side].show_timeline(
@@ -71,7 +113,7 @@ class ListeningCard(Card):
             share.setAccessibleName(self.tr("{percent}% heard").format(percent=percent))
             share.setMinimumWidth(share.fontMetrics().horizontalAdvance("✓ 100%"))
         self._loop.setChecked(self._player.deck.loop_s is not None)
-        self._marks.setText(" · ".join(map(self._described, draft.marks)))
+        self._marks.setText(" · ".join(map(self.described, draft.marks)))
         self._marks.setVisible(bool(draft.marks))
         self._unmark.setVisible(bool(draft.marks))
         self.status.setText(self._advice())
@@ -105,10 +147,18 @@ class ListeningCard(Card):
         del self._draft.marks[-1:]
         self.marks_changed.emit()
 
+    def _follow_query(self) -> None:
+        """The answer follows its query by itself, as in a conversation, but only the first time."""
+        deck, (query_s, answer_s, *_) = self._player.deck, self._player.playheads_s
+        ended = self._query_playing and not deck.playing and query_s > self._duration_s(0) - 0.01
+        self._query_playing = deck.playing and deck.side == 0
+        if ended and answer_s == 0:
+            self._player.play(1)
+
     def _duration_s(self, side: int) -> float:
         return self._draft.trial.presentations[side].duration_s
 
-    def _described(self, mark: Mark) -> str:
+    def described(self, mark: Mark) -> str:
         return f"{self._names[mark.side]} {clock(mark.at_s)} {self._faults[mark.kind]}".strip()
 
     def _advice(self) -> str:
@@ -118,7 +168,9 @@ class ListeningCard(Card):
         if draft.unlocked:
             return self.tr("Answer when you are ready.")
         waiting = [self._names[side] for side in draft.sides if not draft.heard_enough(side)]
-        if len(waiting) > 1:
+        if draft.trial.has_query:
+            advice = self.tr("Hear {share} of the query and of what follows it to answer.")
+        elif len(waiting) > 1:
             advice = self.tr("Hear {share} of both A and B to answer.")
         elif waiting[0]:
             advice = self.tr("Now hear {share} of {clip} to answer.")

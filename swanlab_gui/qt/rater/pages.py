@@ -15,13 +15,23 @@ def minutes(seconds: float) -> int:
 
 
 class Welcome(QWidget):
-    def __init__(self, sitting: Sitting, sound_check: SoundCheck, start: Button) -> None:
+    def __init__(
+        self, sitting: Sitting, sound_check: SoundCheck, start: Button, *, reviewing: bool
+    ) -> None:
         super().__init__()
         greeting = (
             self.tr("Welcome back, {name}") if sitting.answered else self.tr("Welcome, {name}")
         )
-        advice = self.tr(
-            "Listen to each clip, then answer the questions about it. Go by your own ears.\n\n"
+        if reviewing:
+            advice = self.tr(
+                "Answer each trial by your own ears. You then see what the raters said, and "
+                "accept an answer, return it for a second listening, or overrule it with yours."
+            )
+        else:
+            advice = self.tr(
+                "Listen to each clip, then answer the questions about it. Go by your own ears."
+            )
+        advice += "\n\n" + self.tr(
             "Every answer is saved at once. You can close the window whenever you like, "
             "and go on later from the same place."
         )

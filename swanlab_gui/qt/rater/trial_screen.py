@@ -11,11 +11,11 @@ from annotation.blind import BlindTrial
 from annotation.errors import UserError
 from annotation.sitting import Sitting
 from swanlab_gui.qt.rater.choice_dialog import ChoiceDialog
+from swanlab_gui.qt.rater.layout import beside_script
 from swanlab_gui.qt.rater.listening import ListeningCard
 from swanlab_gui.qt.rater.questions import QuestionList
 from swanlab_gui.qt.rater.troubles import why_not_played, why_not_saved
 from swanlab_gui.qt.widgets.basics import Banner, Button, Scrolling, column, row
-from swanlab_gui.qt.widgets.keys import KeyLegend
 from swanlab_gui.qt.widgets.playback import Playback
 from swanlab_gui.qt.widgets.script_card import ScriptCard
 from swanlab_gui.qt.widgets.sound_check import SoundDialog
@@ -25,7 +25,6 @@ from swanlab_gui.sound.player import Output
 TrackOf = Callable[[str], Track]
 """Gives the sound behind a presentation's id."""
 
-_SEEK_S = 5
 _COMMAND_KEYS = (
     Qt.KeyboardModifier.ControlModifier
     | Qt.KeyboardModifier.AltModifier
@@ -83,17 +82,14 @@ class TrialScreen(QWidget):
             return
         key = Qt.Key
         repeating: dict[int, Callable[[], object]] = {
-            key.Key_Left: partial(self._seek_by, -_SEEK_S),
-            key.Key_Right: partial(self._seek_by, _SEEK_S),
+            **self.listening.seek_keys(),
             key.Key_Up: partial(self.script.scroll_by, -0.25),
             key.Key_Down: partial(self.script.scroll_by, 0.25),
             key.Key_PageUp: partial(self.script.scroll_by, -0.9),
             key.Key_PageDown: partial(self.script.scroll_by, 0.9),
         }
         once: dict[int, Callable[[], object]] = {
-            key.Key_Space: self.listening.transports[self._player.deck.side].toggle,
-            key.Key_Home: partial(self._player.seek, self._player.deck.side, 0),
-            key.Key_L: self._player.toggle_loop,
+            **self.listening.play_keys(),
             key.Key_M: self.listening.mark,
             key.Key_Delete: self.listening.unmark,
             key.Key_C: self._ask_why_not,
@@ -101,7 +97,6 @@ class TrialScreen(QWidget):
             key.Key_Return: self._submit_answer,
             key.Key_Enter: self._submit_answer,
             key.Key_Escape if self._sitting.correcting else key.Key_Backspace: self._go_back,
-            **{key.Key_A + side: partial(self._player.play, side) for side in self._draft.sides},
         }
         if event.key() in repeating:
             repeating[event.key()]()
@@ -123,27 +118,12 @@ class TrialScreen(QWidget):
         work = QWidget()
         actions = row(decline, back, None, self._submit)
         work.setLayout(column(self._no_sound, self._answers, self._not_saved, actions))
-        body = row(spacing=14)
-        if trial.turns or trial.scenario or trial.checklist:
-            body.addWidget(self.script, 2)
-            body.addWidget(work, 3)
-        else:
-            body.addStretch(1)
-            body.addWidget(work, 4)
-            body.addStretch(1)
-        legend = KeyLegend()
-        legend.set_hints(self._hints(trial))
-        layout = column(body, legend)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
-        self.script.show_script(trial.turns, trial.scenario, trial.checklist)
+        self.setLayout(beside_script(trial, self.script, work, self._hints(trial)))
         back.setVisible(correcting or self._sitting.can_correct)
 
     def _hints(self, trial: BlindTrial) -> list[tuple[str, str]]:
         return [
-            (self.tr("Space"), self.tr("play or pause")),
-            *([("A B", self.tr("switch"))] if len(trial.presentations) > 1 else []),
-            ("← →", self.tr("5 s back or on")),
+            *self.listening.hints(),
             *self.questions.hints(),
             *([("↑ ↓", self.tr("scroll the script"))] if trial.turns else []),
         ]
@@ -180,10 +160,6 @@ class TrialScreen(QWidget):
     def _follow_question(self) -> None:
         self._answers.ensureWidgetVisible(self.questions.current, 0, 0)
         self._refresh()
-
-    def _seek_by(self, seconds: float) -> None:
-        side = self._player.deck.side
-        self._player.seek(side, self._player.playheads_s[side] + seconds)
 
     def _try_again(self) -> None:
         if self._player.output is Output.LOST:

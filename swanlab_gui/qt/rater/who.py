@@ -14,7 +14,12 @@ _Admitted = TypeVar("_Admitted")
 
 class WhoDialog(QDialog, Generic[_Admitted]):
     def __init__(
-        self, raters: Sequence[str], admit: Callable[[str], _Admitted], *, newcomers: bool
+        self,
+        raters: Sequence[str],
+        admit: Callable[[str], _Admitted],
+        *,
+        newcomers: bool,
+        reviewing: bool = False,
     ) -> None:
         """Once accepted, `admitted` is what `admit` returned for the name."""
         super().__init__()
@@ -36,7 +41,9 @@ class WhoDialog(QDialog, Generic[_Admitted]):
         self._go_on.setDefault(True)
         advice = self.tr("Use the same name each time, to go on from where you stopped.")
         layout = column(
-            label(self.tr("Who is rating?"), "heading"),
+            label(
+                self.tr("Who is reviewing?") if reviewing else self.tr("Who is rating?"), "heading"
+            ),
             label(advice, "muted", wrap=True),
             self._names,
             self._refusal,

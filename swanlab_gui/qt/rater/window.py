@@ -1,4 +1,4 @@
-"""The rater's window. It cannot tell whether its sitting comes from a study or from a pack."""
+"""The window of a rater or a reviewer. It cannot tell a study from a pack."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,12 +7,15 @@ from PySide6.QtCore import QSize, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from annotation.blind import BlindTrial
 from annotation.errors import UserError
+from annotation.reviewing import Hearing, Review
 from annotation.sitting import BREAK_EVERY_S, Sitting
 from swanlab_gui.qt.rater.header import Header, ReadingControls
 from swanlab_gui.qt.rater.pages import Notice, Welcome
 from swanlab_gui.qt.rater.trial_screen import TrackOf, TrialScreen
 from swanlab_gui.qt.rater.troubles import why_not_saved
+from swanlab_gui.qt.rater.verdict_screen import VerdictScreen
 from swanlab_gui.qt.widgets.basics import Banner, Button, column, discard
 from swanlab_gui.qt.widgets.playback import Playback
 from swanlab_gui.qt.widgets.sound_check import SoundCheck
@@ -27,12 +30,13 @@ class RaterWindow(QWidget):
         track_of: TrackOf,
         save_return: Callable[[Path], object] | None = None,
         return_name: str = "",
+        review: Review | None = None,
     ) -> None:
         """With `save_return`, the answers have to be sent back, in a file that it writes."""
         super().__init__()
         self.sitting = sitting
         self.playback = Playback(self)
-        self._track_of = track_of
+        self._track_of, self._review = track_of, review
         self._save_return, self._return_name = save_return, return_name
         self._saved: Path | None = None
         """The return that holds every answer so far."""
@@ -40,7 +44,9 @@ class RaterWindow(QWidget):
         self._header = Header()
         self._note = Banner()
         self.page = QWidget()
-        self._make_page: Callable[[], QWidget] = self._welcome if sitting.trial else self._ending
+        self._make_page: Callable[[], QWidget] = (
+            self._welcome if self._next_trial() else self._ending
+        )
         self._layout = column(self._header, self._note, self.page)
         self._layout.setContentsMargins(20, 12, 20, 12)
         self.setLayout(self._layout)
@@ -52,15 +58,16 @@ class RaterWindow(QWidget):
         super().closeEvent(event)
 
     def _translate(self) -> None:
-        self.setWindowTitle(self.tr("Listening test: {name}").format(name=self.sitting.rater))
+        title = self.tr("Review: {name}") if self._review else self.tr("Listening test: {name}")
+        self.setWindowTitle(title.format(name=self.sitting.rater))
         reading = ReadingControls()
         reading.language_changed.connect(self._translate)
         self._sound = Button(self.tr("Sound"), self._check_sound, "F2", "quiet")
-        self._sound.setShortcut("F2")
+        self._sound.bind_key()
         controls: list[QWidget] = [self._sound, reading]
         if self._save_return:
             save = Button(self.tr("Save my answers to send"), self._ask_where, "F4", "quiet")
-            save.setShortcut("F4")
+            save.bind_key()
             controls.insert(0, save)
         old, self._header = self._header, Header(*controls)
         self._layout.replaceWidget(old, self._header)
@@ -69,7 +76,7 @@ class RaterWindow(QWidget):
 
     def _show(self, make_page: Callable[[], QWidget]) -> None:
         old = self.page
-        if isinstance(old, TrialScreen):
+        if isinstance(old, TrialScreen | VerdictScreen):
             old.release_player()
         self._make_page, self.page = make_page, make_page()
         self._layout.replaceWidget(old, self.page)
@@ -82,14 +89,29 @@ class RaterWindow(QWidget):
         self._sound.setVisible(on_trial)
         self._note.say("")
 
+    def _hearing(self) -> Hearing | None:
+        return self._review.hearing() if self._review else None
+
+    def _next_trial(self) -> BlindTrial | None:
+        """The one to be answered or, for a reviewer, decided on. None when all is done."""
+        hearing = self._hearing()
+        return hearing.trial if hearing else self.sitting.trial
+
     def _welcome(self) -> QWidget:
-        sample = self._track_of(self.sitting.draft.trial.presentations[0].id)
+        trial = self._next_trial()
+        assert trial is not None
+        sample = self._track_of(trial.presentations[0].id)
         words = self.tr("Continue") if self.sitting.answered else self.tr("Start")
         start = Button(words, self._resume, look="primary")
-        return Welcome(self.sitting, SoundCheck(self.playback, sample), start)
+        check = SoundCheck(self.playback, sample)
+        return Welcome(self.sitting, check, start, reviewing=self._review is not None)
 
     def _trial(self) -> QWidget:
-        screen = TrialScreen(self.sitting, self._track_of, self.playback)
+        screen: TrialScreen | VerdictScreen
+        if self._review and (hearing := self._hearing()):
+            screen = VerdictScreen(self._review, hearing, self._track_of, self.playback)
+        else:
+            screen = TrialScreen(self.sitting, self._track_of, self.playback)
         screen.moved.connect(self._move_on)
         return screen
 
@@ -121,12 +143,12 @@ class RaterWindow(QWidget):
             text = self.tr("Your answers are saved in the study. There is nothing to send.")
         if self.sitting.can_correct:
             buttons.append(Button(self.tr("Correct last"), self._correct_last, "Backspace"))
-            buttons[-1].setShortcut("Backspace")
+            buttons[-1].bind_key()
         return Notice(title, text, *buttons)
 
     def _resume(self) -> None:
         self.sitting.resume()
-        self._practising = self.sitting.draft.trial.practice
+        self._practising = bool(self.sitting.trial and self.sitting.trial.practice)
         self._show(self._trial)
 
     def _correct_last(self) -> None:
@@ -135,10 +157,10 @@ class RaterWindow(QWidget):
 
     def _move_on(self) -> None:
         self._saved = None
-        trial = self.sitting.trial
+        trial = self._next_trial()
         if trial is None:
             self._show(self._ending)
-        elif self.sitting.correcting:
+        elif self.sitting.correcting or self._hearing():
             self._show(self._trial)
         elif self._practising and not trial.practice:
             self._show(self._practice_over)
@@ -169,7 +191,7 @@ class RaterWindow(QWidget):
             self._note.say(note.format(why=why_not_saved(error)))
             return
         self._saved = Path(chosen)
-        if self.sitting.trial is None:
+        if self._next_trial() is None:
             self._show(self._ending)
         else:
             note = self.tr("Your answers so far are in {file}. Save again when you have finished.")

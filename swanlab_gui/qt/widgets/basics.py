@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -107,6 +107,12 @@ class Button(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus if key else Qt.FocusPolicy.TabFocus)
         self.setAutoDefault(not key)
         self.clicked.connect(action)
+
+    def bind_key(self) -> None:
+        """Let its key press it from anywhere in the window, and without `setShortcut`'s delay."""
+        shortcut = QShortcut(self._key, self)
+        shortcut.setAutoRepeat(False)
+        shortcut.activated.connect(self.click)
 
     def sizeHint(self) -> QSize:
         key_width = key_size(self._key, self.font()).width() + 6 if self._key else 0

@@ -26,11 +26,20 @@ class ScriptCard(Card):
         self.text.document().setDocumentMargin(0)
         self.text.document().setUndoRedoEnabled(False)
         self._long_scenario = label(look="muted", wrap=True)
-        layout.addLayout(row(label(self.tr("Script"), "muted"), None, self._scenario))
+        self._title = label(self.tr("Script"), "muted")
+        layout.addLayout(row(self._title, None, self._scenario))
         layout.addWidget(self._long_scenario)
         layout.addWidget(self.text)
 
-    def show_script(self, turns: Sequence[Turn], scenario: str = "", checklist: str = "") -> None:
+    def show_script(
+        self,
+        turns: Sequence[Turn],
+        scenario: str = "",
+        checklist: str = "",
+        *,
+        is_query: bool = False,
+    ) -> None:
+        self._title.setText(self.tr("Query") if is_query else self.tr("Script"))
         self._turns = (*turns, Turn(self.tr("Checklist"), checklist)) if checklist else turns
         short = len(scenario) <= 20
         for place, shown in ((self._scenario, short), (self._long_scenario, not short)):

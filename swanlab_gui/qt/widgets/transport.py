@@ -1,5 +1,6 @@
 """One side of a player: its play button, its position bar and its time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -55,9 +56,9 @@ class Transport(QWidget):
         self.bar.setAccessibleName(self.tr("Position {clip}").format(clip=name).strip())
         self.bar.sought.connect(self._seek)
         self._time = label(look="muted")
-        letter = label(name, "heading")
-        self.setLayout(row(self._button, letter, self.bar, self._time))
-        letter.setVisible(bool(name))
+        self.name = label(name, "heading")
+        self.setLayout(row(self._button, self.name, self.bar, self._time))
+        self.name.setVisible(bool(name))
 
     def toggle(self) -> None:
         deck = self._player.deck
@@ -79,3 +80,10 @@ class Transport(QWidget):
 
     def _seek(self, at_s: float) -> None:
         self._player.seek(self._side, at_s)
+
+
+def line_up(transports: Sequence[Transport]) -> None:
+    """Start their bars at one place, however long their names."""
+    width = max(each.name.sizeHint().width() for each in transports)
+    for each in transports:
+        each.name.setMinimumWidth(width)

@@ -1,0 +1,130 @@
+"""The screen on which a reviewer, having answered blind, decides on the raters' answers."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from annotation.blind import AnswerKey
+from annotation.draft import Draft
+from annotation.errors import UserError
+from annotation.reviewing import Hearing, Review
+from annotation.verdicts import Decision
+from swanlab_gui.qt.language import spoken
+from swanlab_gui.qt.rater.cases import CaseCard, answer_words, said
+from swanlab_gui.qt.rater.layout import beside_script
+from swanlab_gui.qt.rater.listening import ListeningCard
+from swanlab_gui.qt.rater.trial_screen import TrackOf
+from swanlab_gui.qt.rater.troubles import why_not_saved
+from swanlab_gui.qt.widgets.basics import (
+    Banner,
+    Button,
+    Card,
+    Scrolling,
+    column,
+    label,
+    row,
+    set_look,
+)
+from swanlab_gui.qt.widgets.playback import Playback
+from swanlab_gui.qt.widgets.script_card import ScriptCard
+
+
+class VerdictScreen(QWidget):
+    moved = Signal()
+
+    def __init__(
+        self, review: Review, hearing: Hearing, track_of: TrackOf, playback: Playback
+    ) -> None:
+        super().__init__()
+        self._review, self._hearing, self._playback = review, hearing, playback
+        trial = hearing.trial
+        playback.player.cue([track_of(each.id) for each in trial.presentations])
+        self.listening = ListeningCard(
+            playback.player, Draft(trial, 0, None), waveform=False, answered=True
+        )
+        self.cards: dict[AnswerKey, CaseCard] = {
+            opinion.case: CaseCard(
+                said(trial.questions, opinion.values, opinion.reason),
+                " · ".join(f"{self.listening.described(m)} {m.note}" for m in opinion.marks),
+                [decision for decision in Decision if hearing.allows(opinion, decision)],
+            )
+            for opinion in hearing.opinions
+            if opinion.case
+        }
+        self._current = next(iter(self.cards.values()))
+        for card in self.cards.values():
+            card.changed.connect(partial(self._move_to, card))
+        self._not_saved = Banner()
+        self._submit = Button(self.tr("Submit"), self._decide, "Enter", "primary")
+        self._area = Scrolling(column(self.listening, self._compared(), *self.cards.values(), None))
+        work = QWidget()
+        work.setLayout(column(self._area, self._not_saved, row(None, self._submit)))
+        hints = [*self.listening.hints(), ("1–3", self.tr("decide"))]
+        hints += [("Tab", self.tr("next answer"))] * (len(self.cards) > 1)
+        self.setLayout(beside_script(trial, ScriptCard(), work, hints))
+        self._move_to(self._current)
+        playback.changed.connect(self.listening.refresh)
+        self.listening.refresh()
+
+    def release_player(self) -> None:
+        self._playback.changed.disconnect(self.listening.refresh)
+        self._playback.player.pause()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        cards = list(self.cards.values())
+        self._move_to(cards[(cards.index(self._current) + (1 if forwards else -1)) % len(cards)])
+        self.setFocus()
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        seeking = self.listening.seek_keys()
+        keys: dict[int, Callable[[], object]] = {
+            **seeking,
+            **self.listening.play_keys(),
+            **{Qt.Key.Key_1 + at: partial(self._current.choose, at) for at in range(len(Decision))},
+            Qt.Key.Key_Escape: self.setFocus,
+            Qt.Key.Key_Return: self._decide,
+            Qt.Key.Key_Enter: self._decide,
+        }
+        if event.key() in keys and (event.key() in seeking or not event.isAutoRepeat()):
+            keys[event.key()]()
+
+    def _compared(self) -> Card:
+        """Question by question: the reviewer's own answer, and those that need no verdict."""
+        form, own = QFormLayout(), self._hearing.own
+        others = [opinion.values for opinion in self._hearing.opinions if not opinion.case]
+        for question in self._hearing.trial.questions:
+            name = question.name
+            mine = answer_words(question, own.values[name]) if own.values else "–"
+            form.addRow(label(spoken(question.wording), "strong", wrap=True))
+            form.addRow(label(self.tr("You"), "muted"), label(mine))
+            if theirs := sorted(values[name] for values in others if name in values):
+                shown = (answer_words(question, v) if question.paired else f"{v:g}" for v in theirs)
+                rest = label(", ".join(shown), wrap=True)
+                form.addRow(label(self.tr("The other raters"), "muted"), rest)
+        return Card(form)
+
+    def _move_to(self, card: CaseCard) -> None:
+        self._current = card
+        for each in self.cards.values():
+            set_look(each, "current" if each is card else "card")
+        self._area.ensureWidgetVisible(card, 0, 0)
+        self._submit.setEnabled(all(each.verdict for each in self.cards.values()))
+
+    def _decide(self) -> None:
+        decided = {case: card.verdict for case, card in self.cards.items() if card.verdict}
+        if len(decided) < len(self.cards):
+            if self._current.verdict:
+                self._move_to(next(card for card in self.cards.values() if not card.verdict))
+                self.setFocus()
+            return
+        try:
+            self._review.decide(self._hearing, decided)
+        except UserError as error:
+            note = self.tr("Your decision is not saved yet. {why}")
+            self._not_saved.say(note.format(why=why_not_saved(error)))
+        else:
+            self.moved.emit()
