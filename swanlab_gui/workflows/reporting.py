@@ -13,8 +13,8 @@ def write_report(
     study: Path, out: Path, *, simulated: bool = False, anonymise: bool = False
 ) -> Path:
     """Write the report into the folder `out`, and return its page."""
-    with Study.open(study) as opened:
-        results, secret = opened.results(), opened.id
-    names = pseudonyms({rating.rater for rating in results.ratings}, secret) if anonymise else None
-    analysis = analyse(results, simulated=simulated, pseudonyms=names)
+    with Study.open(study) as opened, opened.reading():
+        results, work, secret = opened.results(), opened.fieldwork(), opened.id
+    names = pseudonyms((rater.name for rater in results.raters), secret) if anonymise else None
+    analysis = analyse(results, work, simulated=simulated, pseudonyms=names)
     return write_files(analysis, lay_out(analysis), out)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from annotation.fieldwork import Fieldwork
 from annotation.model import Results
 from annotation.report.analysis.answers import Answers, analyse_answers
 from annotation.report.analysis.correlations import Correlation, correlate
@@ -10,6 +11,7 @@ from annotation.report.analysis.leaderboard import Benchmark, benchmark
 from annotation.report.analysis.listeners import Listeners, choose_listeners
 from annotation.report.analysis.matching import match
 from annotation.report.analysis.metrics import MetricAnalysis, analyse_metrics
+from annotation.report.analysis.quality import Quality, analyse_quality
 from annotation.report.analysis.questions import QuestionAnalysis, analyse_question
 from annotation.report.analysis.rivalries import Rivalry, rivalries
 
@@ -25,6 +27,7 @@ class Analysis:
     rivalries: tuple[Rivalry, ...]
     benchmark: Benchmark
     answers: tuple[Answers, ...]
+    quality: Quality
 
     @property
     def systems(self) -> list[str]:
@@ -39,8 +42,13 @@ class Analysis:
 
 
 def analyse(
-    results: Results, *, simulated: bool = False, pseudonyms: Mapping[str, str] | None = None
+    results: Results,
+    work: Fieldwork | None = None,
+    *,
+    simulated: bool = False,
+    pseudonyms: Mapping[str, str] | None = None,
 ) -> Analysis:
+    """Without `work`, the quality control has only the ratings to go by."""
     listeners = choose_listeners(results, simulated=simulated, pseudonyms=pseudonyms)
     rated = listeners.by_question(results.questions.values())
     metrics = analyse_metrics(results)
@@ -59,4 +67,7 @@ def analyse(
         tuple(rivals),
         benchmark(results.items, rated, metrics.values()),
         tuple(analyse_answers(results.items, rated, metrics)),
+        analyse_quality(
+            results, work or Fieldwork(results.ratings), listeners, metrics.values(), pseudonyms
+        ),
     )

@@ -1,13 +1,17 @@
 """`report.json`. Its keys are public, so each is spelled out here and in `docs/report.md`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
+from annotation.qc.outcome import Outcome
 from annotation.report.analysis import Analysis
+from annotation.report.analysis.answers import Answers
 from annotation.report.analysis.correlations import Correlation
 from annotation.report.analysis.leaderboard import Board
 from annotation.report.analysis.listeners import STAGE
 from annotation.report.analysis.metrics import MetricAnalysis
+from annotation.report.analysis.quality import Quality, Ranking
 from annotation.report.analysis.questions import QuestionAnalysis
 from annotation.report.analysis.spot_checks import standing_checks, tallies
 from annotation.report.document import Document
@@ -26,9 +30,12 @@ def report_data(analysis: Analysis, document: Document, files: Sequence[str]) ->
         "n_ratings_left_out": analysis.listeners.n_left_out,
         "findings": [unmarked(each) for topic in document.findings.values() for each in topic],
         "warnings": document.warnings,
-        "questions": {name: _question(each) for name, each in analysis.questions.items()},
+        "questions": {
+            name: _question(each, analysis.quality) for name, each in analysis.questions.items()
+        },
         "metrics": {name: _metric(each) for name, each in analysis.metrics.items()},
         "correlations": list(map(_correlation, analysis.correlations)),
+        "quality": _quality(analysis.quality),
         "metric_differences": [
             _fields(
                 each,
@@ -48,6 +55,7 @@ def report_data(analysis: Analysis, document: Document, files: Sequence[str]) ->
         "by_length": [
             {"length": length, **_board(board)} for length, board in benchmark.by_length.items()
         ],
+        "answers": list(map(_answers, analysis.answers)),
         "files": files,
     }
 
@@ -63,7 +71,7 @@ def _likeness(figures: Likeness, **more: object) -> Json:
     return _fields(figures, "n plcc srcc ktau qwk mae", **more)
 
 
-def _question(result: QuestionAnalysis) -> Json:
+def _question(result: QuestionAnalysis, quality: Quality) -> Json:
     paired, icc = result.question.paired, result.agreement.icc
     return {
         "paired": paired,
@@ -90,7 +98,46 @@ def _question(result: QuestionAnalysis) -> Json:
             icc2_1_ci95=icc.single_ci95,
             icc2_k_ci95=icc.mean_ci95,
         ),
-        "raters": {name: _likeness(each, flags=[]) for name, each in result.raters.items()},
+        "raters": {
+            name: _likeness(
+                each,
+                flags=[
+                    flag.concern
+                    for flag in quality.raters[name].flags
+                    if flag.question in (None, result.question.name)
+                ],
+            )
+            for name, each in result.raters.items()
+        },
+    }
+
+
+def _quality(quality: Quality) -> Json:
+    def review(outcome: Outcome) -> Json:
+        return _fields(outcome, "failure_rate ci95", **asdict(outcome))
+
+    def rankings(by_question: Mapping[str, Ranking]) -> Json:
+        return {
+            name: {
+                "systems": {s: _fields(each, "mean n ci95") for s, each in ranking.systems.items()},
+                "pairs": [_fields(pair, "a b difference ci95 p_holm") for pair in ranking.pairs],
+            }
+            for name, ranking in by_question.items()
+        }
+
+    return {
+        "raters": {
+            name: _fields(each, "n_ratings too_thin excluded to_redo", **asdict(each.conduct))
+            | {"flags": list(map(asdict, each.flags)), "review": review(each.review)}
+            for name, each in quality.raters.items()
+        },
+        "n_conflicts": quality.n_conflicts,
+        "review": review(quality.review),
+        "with_excluded": rankings(quality.everyone),
+        "final": rankings(quality.final),
+        "final_correlations": [
+            _correlation(each) | {"stage": 2} for each in quality.final_correlations
+        ],
     }
 
 
@@ -122,6 +169,19 @@ def _correlation(correlation: Correlation) -> Json:
         srcc_ci95=correlation.srcc_ci95,
         ceiling=correlation.ceiling,
     )
+
+
+def _answers(answers: Answers) -> Json:
+    groups = {**answers.splits, "drops": answers.drops}
+    return {
+        answers.source: answers.name,
+        "system": answers.system,
+        "overall": answers.overall and _fields(answers.overall, "mean ci95 n"),
+        "utmos": answers.utmos,
+    } | {
+        key: {name: _fields(each, "mean ci95 n") for name, each in means.items()}
+        for key, means in groups.items()
+    }
 
 
 def _board(board: Board) -> Json:

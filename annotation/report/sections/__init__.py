@@ -9,6 +9,7 @@ from annotation.report.sections import (
     answers,
     benchmark,
     methods,
+    quality,
     spot_checks,
     systems,
     tracking,
@@ -19,6 +20,7 @@ from annotation.report.sections.findings import findings
 _SECTIONS: dict[str, Callable[[Analysis], Iterable[Block]]] = {
     "Systems": systems.blocks,
     "Agreement": agreement.blocks,
+    "Quality control": quality.blocks,
     "Human and automatic": tracking.blocks,
     "Spot checks": spot_checks.blocks,
     "Spoken answers": answers.blocks,

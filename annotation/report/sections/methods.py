@@ -9,6 +9,7 @@ from annotation.report.analysis import Analysis
 from annotation.report.analysis.metrics import MetricAnalysis
 from annotation.report.analysis.questions import QuestionAnalysis
 from annotation.report.document import Block, Passage
+from annotation.report.sections import quality
 from annotation.report.wording import LONGEST_UNWRAPPED, joined, number
 from annotation.stats.bootstrap import DRAWS
 from annotation.stats.comparisons import FEWEST_ITEMS
@@ -56,7 +57,7 @@ def _listening(analysis: Analysis) -> Iterator[str]:
         yield f"{counted(raters, 'rater')} {who} gave {ratings}."
         yield from _conditions(analysis)
     yield from map(_question, analysis.questions.values())
-    yield "No rater was excluded from the analysis."
+    yield from quality.methods(analysis.quality)
 
 
 def _conditions(analysis: Analysis) -> Iterator[str]:
@@ -93,7 +94,7 @@ def _question(result: QuestionAnalysis) -> str:
     return (
         f"For {question.name}, they answered {wording} from {low} to {high} in steps "
         f"of {step}{f' ({joined(labels, len(labels))})' if labels else ''}, "
-        f"on {counted(len(counts), unit)} with {each} each."
+        f"on {counted(len(counts), unit)} of {counted(result.n_items, 'item')}, with {each} each."
     )
 
 

@@ -1,0 +1,82 @@
+"""The quality control as a report shows it, with the results before and after."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from annotation.fieldwork import Fieldwork
+from annotation.model import Rating, Results, is_simulated
+from annotation.qc import RaterEvidence, assess
+from annotation.qc.outcome import Outcome, outcome_of
+from annotation.qc.remarks import about_panel
+from annotation.report.analysis.correlations import Correlation, correlate
+from annotation.report.analysis.listeners import Listeners, Rated
+from annotation.report.analysis.matching import match
+from annotation.report.analysis.metrics import MetricAnalysis
+from annotation.report.analysis.systems import Pair, System, compare_pairs, rank_systems
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    systems: Mapping[str, System]
+    pairs: Sequence[Pair]
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    raters: Mapping[str, RaterEvidence]
+    """By the names that the report shows, the excluded ones too."""
+    remarks: Sequence[str]
+    n_conflicts: int
+    n_reviewers: int
+    review: Outcome
+    """Of all raters together."""
+    everyone: Mapping[str, Ranking]
+    """By question: stage 1 with the excluded raters. Empty where nobody is excluded."""
+    final: Mapping[str, Ranking]
+    """By question. Empty until something has been reviewed or returned."""
+    final_correlations: Sequence[Correlation]
+
+    @property
+    def excluded(self) -> dict[str, str]:
+        return {name: each.excluded for name, each in self.raters.items() if each.excluded}
+
+
+def analyse_quality(
+    results: Results,
+    work: Fieldwork,
+    listeners: Listeners,
+    metrics: Iterable[MetricAnalysis],
+    pseudonyms: Mapping[str, str] | None,
+) -> Quality:
+    found = assess(work, results.questions, results.settings)
+    names = {name for name in found.raters if is_simulated(name) == listeners.simulated}
+    shown = {pseudonyms[name] if pseudonyms else name: found.raters[name] for name in names}
+    raters = dict(sorted(shown.items()))
+
+    def rated(ratings: Iterable[Rating]) -> list[Rated]:
+        panel = replace(listeners, ratings=[each for each in ratings if each.rater in names])
+        return panel.by_question(results.questions.values())
+
+    cases = [case for case in found.queue if case.response.trial.rater in names]
+    review = outcome_of(cases, results.settings.thresholds)
+    judged = {case.verdict.own for case in cases if case.verdict}
+    staged = review.reviewed or any(each.batch_returned for each in raters.values())
+    final = rated(found.final) if staged else []
+    matches = (match(each, metric) for metric in metrics for each in final)
+    return Quality(
+        raters,
+        about_panel(raters),
+        sum(answers[0].trial.rater in names for answers in found.conflicts),
+        len({each.trial.rater for each in work.responses if each.answer.key in judged}),
+        review,
+        _rankings(rated(found.given) if names & work.excluded.keys() else []),
+        _rankings(final),
+        [correlation for each in matches if each for correlation in correlate(each)],
+    )
+
+
+def _rankings(rated: Iterable[Rated]) -> dict[str, Ranking]:
+    compared = ((each, compare_pairs(each)) for each in rated)
+    return {
+        each.question.name: Ranking(rank_systems(each, pairs), pairs) for each, pairs in compared
+    }
