@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from swanlab_gui.cli.parameters import PATH
-from swanlab_gui.cli.rate import open_rating
 from swanlab_gui.cli.score import score_and_tell
+from swanlab_gui.cli.window import open_home
 from swanlab_gui.qt import has_display
 
 
@@ -14,7 +14,7 @@ from swanlab_gui.qt import has_display
 @click.argument("folder", metavar="[DIR]", type=PATH, default="swanlab-demo")
 @click.option("--no-window", is_flag=True, help="Only score and write the report.")
 def demo(folder: Path, no_window: bool) -> None:
-    """Make a sample study, score it, write its report, and open it for rating.
+    """Make a sample study, score it, write its report, and open it in the lead's window.
 
     Running it again on the same folder keeps your answers and the scores.
     """
@@ -27,8 +27,7 @@ def demo(folder: Path, no_window: bool) -> None:
     click.echo(f"The report, with real scores and simulated raters: {page.resolve()}")
     if not no_window:
         if has_display():
-            open_rating(folder, "you")
-            click.echo(f"For a report on your own answers: swanlab-gui report {folder} --out DIR")
+            open_home(folder, "Compare")
         else:
             click.echo("There is no display here, so no window was opened.")
     if not complete:

@@ -1,0 +1,84 @@
+"""The bare command: from the first screen, a study or a pack to the right window."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QStandardPaths
+
+from swanlab_gui.qt.app import application
+from swanlab_gui.qt.lead.background import Worker
+from swanlab_gui.qt.lead.start import StartWindow
+
+if TYPE_CHECKING:
+    from swanlab_gui.qt.lead.window import LeadWindow
+
+
+def run(path: Path | None, place: str = "Study") -> None:
+    """Returns when the last window is closed, and all that it started has ended."""
+    app = application()
+    with ExitStack() as stack:
+        home = Home(stack)
+        if path is None:
+            home.show_start()
+        else:
+            home.open_path(path, place)
+        if any(window.isVisible() for window in app.topLevelWidgets()):
+            app.exec()
+
+
+class Home:
+    """Each kind of window is imported when it is wanted, so a rater never waits for the lead's."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._start: StartWindow | None = None
+
+    def show_start(self) -> None:
+        self._leave_start()
+        self._start = StartWindow(self)
+        self._start.show()
+
+    def open_path(self, path: Path, place: str = "Study") -> None:
+        from annotation.store.study import DATABASE_NAME, Study
+
+        folder = path.parent if path.name == DATABASE_NAME else path
+        if folder.is_file():
+            from swanlab_gui.qt.rate import open_window
+
+            if open_window(path, None, self._stack):
+                self._leave_start()
+        else:
+            Study.open(folder).close()  # Refuses, and says why.
+            self._lead(folder, place)
+
+    def new_study(self) -> None:
+        self._lead(None, "Study")
+
+    def demo(self) -> None:
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        folder = Path(documents if Path(documents).is_dir() else Path.home(), "swanlab-demo")
+        self._lead(None, "Study").make_demo(folder)
+
+    def _lead(self, folder: Path | None, place: str) -> "LeadWindow":
+        worker = Worker()
+        self._stack.callback(worker.close)
+        # It reads the study while this process loads the window.
+        worker.prepare(folder)
+        from swanlab_gui.qt.lead.window import LeadWindow
+
+        window = LeadWindow(worker, folder, place)
+        window.home_wanted.connect(self.show_start)
+        window.closed.connect(worker.stop)
+        self._stack.callback(window.close)
+        window.show()
+        self._leave_start()
+        return window
+
+    def _leave_start(self) -> None:
+        if self._start:
+            self._start.close()
+            self._start.deleteLater()
+        self._start = None

@@ -1,0 +1,1 @@
+"""The lead's window. Importing this package alone loads none of it."""

@@ -1,0 +1,145 @@
+"""What all pages share: the study, the worker that reads it, the jobs, and the sound."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from annotation.errors import UserError
+from annotation.sitting import Sitting
+from annotation.store.study import DATABASE_NAME
+from swanlab_gui.qt.lead.background import Job, Worker
+from swanlab_gui.qt.lead.hearing import Hearing
+from swanlab_gui.qt.rate import open_window
+from swanlab_gui.qt.rater.window import RaterWindow
+from swanlab_gui.workflows.lead.actions import Told
+from swanlab_gui.workflows.lead.inspection import inspect
+from swanlab_gui.workflows.lead.rehearsal import Rehearsal
+from swanlab_gui.workflows.lead.snapshot import Source
+
+_Result = TypeVar("_Result")
+_LOOK_EVERY_MS = 3000
+
+
+class Desk(QObject):
+    changed = Signal()
+    """The study is no longer what the pages were last given."""
+    said = Signal(str, bool)
+    """Words for the lead, and whether they are a warning."""
+    started = Signal(Job)
+    page_wanted = Signal(str)
+    checks_wanted = Signal(object)
+    """With a queue of spot checks."""
+
+    def __init__(self, worker: Worker, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = worker
+        self.source = Source(Path())
+        self.hearing = Hearing(self)
+        self._guests = ExitStack()
+        self._written_at: int | None = None
+        self._watch = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._watch.timeout.connect(self._look_when_idle)
+        worker.troubled.connect(self.warn)
+
+    def open(self, folder: Path) -> None:
+        self.source = Source(folder.resolve())
+        self._written_at = self._last_written()
+        self._watch.start()
+        self.changed.emit()
+
+    def renew(self) -> None:
+        self._written_at = self._last_written()
+        self.source = replace(self.source, revision=self.source.revision + 1)
+        self.changed.emit()
+
+    def choose_panel(self, *, simulated: bool) -> None:
+        self.source = replace(self.source, simulated=simulated)
+        self.renew()
+
+    def tell(self, text: str) -> None:
+        self.said.emit(text, False)
+
+    def warn(self, text: str) -> None:
+        self.said.emit(text, True)
+
+    def ask(self, question: Callable[[Source], _Result], then: Callable[[_Result], object]) -> None:
+        self.worker.ask(partial(question, self.source), then)
+
+    def announce(self, told: Told) -> None:
+        self.said.emit(*told)
+
+    def change(self, work: Callable[[], Told]) -> None:
+        """For a change that takes a moment."""
+
+        def finish(told: Told) -> None:
+            self.renew()
+            self.announce(told)
+
+        self.worker.change(work, finish)
+
+    def start(
+        self, title: str, work: Callable[[], _Result], then: Callable[[_Result], object]
+    ) -> Job:
+        """For work that may take long enough to be cancelled."""
+        job = self.show_job(title)
+        job.over.connect(job.stop)
+        job.over.connect(self._look)
+        job.ended.connect(job.deleteLater)
+        job.run(work, then, self.warn)
+        return job
+
+    def show_job(self, title: str) -> Job:
+        job = Job(title, self)
+        self.tell("")
+        self.started.emit(job)
+        return job
+
+    def seat(self, *, reviewing: bool = False) -> None:
+        """Open the rater's window on this study, for whoever says who they are."""
+        self.hearing.put_away()
+        try:
+            open_window(self.source.folder, None, self._guests, reviewing=reviewing)
+        except UserError as error:
+            self.warn(str(error))
+
+    def rehearse(self, rehearsal: Rehearsal) -> None:
+        self.hearing.put_away()
+        window = RaterWindow(Sitting(rehearsal), rehearsal.tracks.__getitem__)
+        self._guests.callback(window.close)
+        window.show()
+
+    def play(self, system: str, item: str, *, focus: str | None = None, against: str = "") -> None:
+        fetch = partial(inspect, self.source, focus=focus)
+        self.hearing.hear(self.worker, fetch, (system, item), against=against)
+
+    def close(self) -> None:
+        self._watch.stop()
+        self._guests.close()
+        self.hearing.close()
+        self.worker.troubled.disconnect(self.warn)
+        jobs = self.findChildren(Job)
+        for job in jobs:
+            job.blockSignals(True)
+            job.stop()
+        for job in jobs:
+            job.close()
+
+    def _look_when_idle(self) -> None:
+        """Raters, jobs and commands write to the study too. A busy worker catches up first."""
+        if not self.worker.busy:
+            self._look()
+
+    def _look(self) -> None:
+        if self._watch.isActive() and self._last_written() != self._written_at:
+            self.renew()
+
+    def _last_written(self) -> int | None:
+        try:
+            return (self.source.folder / DATABASE_NAME).stat().st_mtime_ns
+        except OSError:
+            return None

@@ -1,0 +1,114 @@
+"""A queue of spot checks: hear, answer, and only then see the score and judge it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLayout
+
+from annotation.spot_checks import Finding, Kind, SpotCheck
+from swanlab_gui.qt.lead.desk import Desk
+from swanlab_gui.qt.lead.inspector.evidence import scored
+from swanlab_gui.qt.lead.parts.controls import Slot
+from swanlab_gui.qt.lead.parts.form import field
+from swanlab_gui.qt.widgets.basics import Button, Card, column, label, row
+from swanlab_gui.qt.widgets.question_card import QuestionCard, digit_keys
+from swanlab_gui.workflows.lead.spot_checking import Queue, record
+
+_KEYS = {"A": Finding.AGREE, "D": Finding.DISAGREE, "U": Finding.UNSURE}
+_KINDS = {Kind.RANDOM: "random sample", Kind.DISAGREEMENT: "largest disagreements"}
+
+
+class Checking(Slot):
+    revealed = Signal()
+    finished = Signal()
+
+    def __init__(self, desk: Desk, queue: Queue) -> None:
+        super().__init__()
+        self._desk, self._queue = desk, queue
+        self._position, self.check = 0, queue.checks[0]
+        self._waiting = True
+        """For the clip to come, or for an answer to be stored."""
+        self._note = field()
+
+    @property
+    def blind(self) -> bool:
+        return self.check.by_ear is None
+
+    @property
+    def title(self) -> tuple[str, str]:
+        place = f"{self._position + 1} of {len(self._queue.checks)}"
+        return f"Spot check {place}", f"{self.check.metric}, {_KINDS[self.check.kind]}"
+
+    def play(self) -> None:
+        self._waiting = True
+        self._desk.play(self.check.system, self.check.item, focus=self.check.metric)
+
+    def show_step(self) -> None:
+        self._waiting = False
+        self.fill(self._question() if self.blind else self._verdict())
+
+    def press(self, key: str) -> None:
+        if self.blind and key in (digits := digit_keys(self._queue.question)):
+            self._answer(digits[key])
+        elif not self.blind and key.upper() in _KEYS:
+            self._decide(_KEYS[key.upper()])
+
+    def _question(self) -> QLayout:
+        card = QuestionCard(self._queue.question)
+        card.show_state(None, unlocked=True, current=True)
+        card.chosen.connect(self._answer)
+        return column(card)
+
+    def _verdict(self) -> QLayout:
+        clip, scale = self._desk.hearing.clip, self._queue.question.scale
+        own = (
+            [each for each in clip.scores if each.score.metric == self.check.metric] if clip else []
+        )
+        self._note = field(hint="A note, if you like")
+        self._note.setAccessibleName("Note")
+        buttons = (
+            Button(f.capitalize(), partial(self._decide, f), key) for key, f in _KEYS.items()
+        )
+        asked = (
+            f"You gave it {self.check.by_ear:g} of {scale.high:g}. Does the score agree with you?"
+        )
+        layout = column(
+            label(asked, wrap=True),
+            *map(scored, own),
+            None,
+            self._note,
+            row(*buttons, spacing=6),
+            spacing=8,
+        )
+        return column(Card(layout, "current"))
+
+    def _answer(self, value: float) -> None:
+        self._store(replace(self.check, by_ear=value))
+
+    def _decide(self, verdict: Finding) -> None:
+        self._store(replace(self.check, verdict=verdict, note=self._note.text().strip()))
+
+    def _store(self, check: SpotCheck) -> None:
+        if not self._waiting:
+            self._waiting = True
+            self._desk.worker.change(
+                partial(record, self._desk.source, check), self._go_on, self._refuse
+            )
+
+    def _refuse(self, why: str) -> None:
+        self._waiting = False
+        self._desk.warn(f"Your answer was not saved. {why}")
+
+    def _go_on(self, stored: SpotCheck) -> None:
+        self.check = stored
+        if self.isHidden():  # The lead has left meanwhile.
+            self._desk.renew()
+        elif stored.verdict is None:
+            self.revealed.emit()
+        elif self._position + 1 < len(self._queue.checks):
+            self._position += 1
+            self.check = self._queue.checks[self._position]
+            self.play()
+        else:
+            self.finished.emit()

@@ -1,0 +1,178 @@
+"""The script as it was read. A word's fate shows in its lettering as well as its colour."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import groupby
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QLabel, QTextEdit, QToolTip
+
+from annotation.script import Turn
+from swanlab_gui.qt.lead.hearing import Hearing
+from swanlab_gui.qt.lead.parts.controls import tip
+from swanlab_gui.qt.lead.parts.look import em, mixed
+from swanlab_gui.qt.theme import colours
+from swanlab_gui.workflows.lead.reading import Word, word_at
+
+KINDS = {
+    "omission": "omitted",
+    "substitution": "wrong",
+    "repetition": "repeated",
+    "insertion": "added",
+}
+_BEFORE_WORD_S, _BEFORE_GAP_S = 0.1, 1.5
+
+
+def lettering(kind: str) -> QTextCharFormat:
+    theme, made = colours(), QTextCharFormat()
+    inks = {"omission": theme.warning, "substitution": theme.series[3]}
+    if kind in KINDS:
+        ink = inks.get(kind, theme.series[2])
+        made.setForeground(QColor(ink))
+        made.setBackground(mixed(theme.card, ink, 0.13))
+        made.setFontStrikeOut(kind == "omission")
+        made.setFontUnderline(kind in ("substitution", "repetition"))
+        made.setFontItalic(kind in ("repetition", "insertion"))
+    return made
+
+
+def _units(text: str) -> int:
+    """Qt counts places in UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class ScriptView(QTextEdit):
+    def __init__(self, hearing: Hearing) -> None:
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setAccessibleName("Script")
+        self._hearing = hearing
+        self._turns: Sequence[Turn] = ()
+        self._words: Sequence[Word] = ()
+        self._spans: list[tuple[int, int]] = []
+        """Each word's place in the document."""
+        self._current: int | None = None
+        self.setProperty("look", "script")
+        self.setPlaceholderText("This item has no script.")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.setMouseTracking(True)
+        self.document().setDocumentMargin(0)
+        hearing.moved.connect(self._follow)
+
+    def show_script(self, turns: Sequence[Turn], words: Sequence[Word]) -> None:
+        self._turns, self._words, self._spans, self._current = turns, words, [], None
+        self.clear()
+        paragraph = QTextBlockFormat()
+        # A fixed height, since Chinese fonts ask for far more than Latin ones.
+        paragraph.setLineHeight(1.7 * em(), QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+        paragraph.setBottomMargin(0.25 * em())
+        by_turn = {turn: list(own) for turn, own in groupby(words, lambda word: word.turn)}
+        speakers, series = list(dict.fromkeys(turn.speaker for turn in turns)), colours().series
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        for index, turn in enumerate(turns):
+            cursor.insertBlock(paragraph) if index else cursor.setBlockFormat(paragraph)
+            if turn.speaker:
+                name = QTextCharFormat()
+                name.setFontWeight(QFont.Weight.DemiBold)
+                name.setForeground(QColor(series[speakers.index(turn.speaker) % len(series)]))
+                cursor.insertText(f"{turn.speaker}  ", name)
+            self._write_turn(cursor, turn.text, by_turn.get(index, ()))
+        cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+        self._follow()
+
+    def place_of(self, index: int) -> QPoint:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(sum(self._spans[index]) // 2)
+        return self.cursorRect(cursor).center()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        word, shapes = self._word_under(event), Qt.CursorShape
+        self.viewport().setCursor(shapes.PointingHandCursor if word else shapes.ArrowCursor)
+        heard = f"heard as “{word.heard}”" if word and word.kind == "substitution" else ""
+        QToolTip.showText(event.globalPosition().toPoint(), tip(heard), self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if word := self._word_under(event):
+            before_s = _BEFORE_GAP_S if word.kind == "omission" else _BEFORE_WORD_S
+            self._hearing.play_from(word.start_s - before_s)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self._turns:
+            self.show_script(self._turns, self._words)
+        super().changeEvent(event)
+
+    def _write_turn(self, cursor: QTextCursor, text: str, words: Sequence[Word]) -> None:
+        """Words that share a fate go in together, with the spaces between them."""
+        pieces, done, place, last = [], 0, cursor.position(), ""
+        for word in words:
+            start = max(word.start, done)
+            between, own = text[done:start], text[start : word.end]
+            if word.start == word.end:
+                between, own = f"{between} ", word.heard
+            pieces += [(word.kind if word.kind == last else "correct", between), (word.kind, own)]
+            if word.end == 0:
+                pieces.append(("correct", " "))
+            place += _units(between)
+            self._spans.append((place, place + _units(own)))
+            place, done, last = self._spans[-1][1] + (word.end == 0), max(done, word.end), word.kind
+        for kind, run in groupby([*pieces, ("correct", text[done:])], lambda piece: piece[0]):
+            cursor.insertText("".join(piece for _, piece in run), lettering(kind))
+
+    def _word_under(self, event: QMouseEvent) -> Word | None:
+        place = self.cursorForPosition(event.position().toPoint()).position()
+        index = bisect_right(self._spans, place, key=lambda span: span[0]) - 1
+        return self._words[index] if index >= 0 and place <= self._spans[index][1] else None
+
+    def _follow(self) -> None:
+        if (current := word_at(self._words, self._hearing.at_s)) == self._current:
+            return
+        self._current, marks = current, []
+        if current is not None:
+            mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(self.document())
+            cursor.setPosition(self._spans[current][0])
+            cursor.setPosition(self._spans[current][1], QTextCursor.MoveMode.KeepAnchor)
+            lit = QTextCharFormat()
+            lit.setBackground(QColor(colours().accent))
+            lit.setForeground(QColor(colours().on_accent))
+            mark.cursor, mark.format = cursor, lit
+            marks.append(mark)
+            line, bar = self.cursorRect(cursor), self.verticalScrollBar()
+            if (
+                not self.underMouse()
+                and not 0 <= line.top() <= self.viewport().height() - line.height()
+            ):
+                bar.setValue(bar.value() + line.top() - self.viewport().height() // 3)
+        self.setExtraSelections(marks)
+
+
+class Swatch(QLabel):
+    """A key to the script, in the lettering that it explains."""
+
+    def __init__(self, kind: str, text: str) -> None:
+        super().__init__(text)
+        self._kind = kind
+        self.setProperty("look", "small")
+        self.setContentsMargins(6, 1, 6, 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, font = lettering(self._kind), self.font()
+        font.setStrikeOut(look.fontStrikeOut())
+        font.setUnderline(look.fontUnderline())
+        font.setItalic(look.fontItalic())
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), look.background())
+            painter.setPen(look.foreground().color())
+            painter.setFont(font)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())

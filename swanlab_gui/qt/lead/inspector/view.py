@@ -1,0 +1,161 @@
+"""The inspector's page. In a spot check it hides, until the answer, all that could sway it."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from annotation.queries import CHECKLIST, is_query
+from annotation.script import Turn
+from swanlab_gui.qt.lead.desk import Desk
+from swanlab_gui.qt.lead.inspector.checking import Checking
+from swanlab_gui.qt.lead.inspector.evidence import evidence
+from swanlab_gui.qt.lead.inspector.script import KINDS, ScriptView, Swatch
+from swanlab_gui.qt.lead.inspector.timeline import TimelineView
+from swanlab_gui.qt.lead.parts.controls import Chooser, Elided, Slot, stretched
+from swanlab_gui.qt.lead.parts.look import em
+from swanlab_gui.qt.lead.player_bar import Controls
+from swanlab_gui.qt.widgets.basics import Button, Card, Scrolling, column, label, row
+from swanlab_gui.qt.widgets.keys import KeyLegend
+from swanlab_gui.workflows.lead.inspection import Inspection
+from swanlab_gui.workflows.lead.spot_checking import Queue
+
+_SEEK_S = 5
+_HINTS = [
+    ("Space", "play"),
+    ("← →", "seek"),
+    ("+ −", "zoom, or the wheel"),
+    ("↑ ↓", "another system, at the same word"),
+]
+
+
+class Inspector(QWidget):
+    def __init__(self, desk: Desk, leave: Callable[[], object]) -> None:
+        super().__init__()
+        self._desk, self._leave, self._hearing = desk, leave, desk.hearing
+        self._checking: Checking | None = None
+        self._item: str | None = None
+        self._title, self._subtitle = Elided(look="page"), Elided(look="muted")
+        self._systems = Chooser("System", characters=12)
+        self._systems.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._systems.chosen.connect(lambda: self._hearing.switch(self._systems.currentText()))
+        self.timeline, self.script = TimelineView(self._hearing), ScriptView(self._hearing)
+        self._controls, self._key, self._evidence, self._hints = (
+            Controls(self._hearing),
+            Slot(),
+            Slot(),
+            KeyLegend(),
+        )
+        self._side = Card(column(Scrolling(column(self._evidence))), padding=14)
+        self._side.setFixedWidth(20 * em())
+        self._sound = Card(stretched(column(self.timeline, self._controls), 1), padding=14)
+        self._below = row(Card(column(self._key, self.script, spacing=6), padding=16), spacing=12)
+        self._below.setStretch(0, 1)
+        left = stretched(column(self._sound, self._below, spacing=12), 13, 7)
+        top = row(
+            Button("Back", leave, "Esc"),
+            self._title,
+            self._subtitle,
+            None,
+            self._systems,
+            spacing=14,
+        )
+        self.setLayout(
+            stretched(
+                column(top, stretched(row(left, self._side, spacing=12), 1), self._hints), 0, 1
+            )
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._hearing.loaded.connect(self._show)
+
+    def begin_checks(self, queue: Queue) -> None:
+        self._checking = Checking(self._desk, queue)
+        self._checking.revealed.connect(self._show)
+        self._checking.finished.connect(self._leave)
+        self._below.addWidget(self._checking, 1)
+        self._checking.play()
+        self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._item = None
+            if checking := self._checking:
+                self._checking = None
+                self._below.removeWidget(checking)
+                checking.hide()
+                self._hearing.put_away()
+                self._desk.renew()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        hearing, key = self._hearing, Qt.Key
+        keys: dict[int, Callable[[], object]] = {
+            key.Key_Escape: self._leave,
+            key.Key_Space: hearing.toggle,
+            key.Key_Left: lambda: hearing.seek(hearing.at_s - _SEEK_S),
+            key.Key_Right: lambda: hearing.seek(hearing.at_s + _SEEK_S),
+            key.Key_Plus: lambda: self.timeline.zoom(0.5),
+            key.Key_Equal: lambda: self.timeline.zoom(0.5),
+            key.Key_Minus: lambda: self.timeline.zoom(2),
+        }
+        if not self._checking:
+            keys[key.Key_Up] = lambda: hearing.step_system(-1)
+            keys[key.Key_Down] = keys[key.Key_S] = lambda: hearing.step_system(1)
+        if not self._controls.blind:
+            keys[key.Key_W] = hearing.next_worst
+        if event.key() in keys:
+            keys[event.key()]()
+        elif self._checking and not event.isAutoRepeat():
+            self._checking.press(event.text())
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        clip, checking = self._hearing.clip, self._checking
+        blind = self._controls.blind = bool(checking and checking.blind)
+        self.timeline.show_clip(blind=blind, same_item=bool(clip and clip.item.id == self._item))
+        self._controls.follow()
+        for widget in (self._side, self._systems):
+            widget.setVisible(not checking)
+        self._hints.set_hints(_HINTS[:-1] if checking else _HINTS)
+        self._item = clip.item.id if clip else None
+        if clip is None:
+            self._title.setText(checking.title[0] if checking else "")
+            self._subtitle.clear()
+            self.script.show_script((), ())
+            return
+        about = " · ".join(filter(None, [clip.item.id, clip.item.language, clip.item.scenario]))
+        title, subtitle = checking.title if checking else (clip.system, about)
+        self._title.setText(title)
+        self._subtitle.setText(
+            f"{subtitle}: {clip.system}, {clip.item.id}" if checking and not blind else subtitle
+        )
+        self._sound.setVisible(clip.track is not None)
+        self._show_script(clip, blind=blind)
+        if checking:
+            checking.show_step()
+            self.setFocus()
+        else:
+            self._systems.offer(clip.systems)
+            self._systems.setCurrentText(clip.system)
+            self._evidence.fill(evidence(clip, self._hearing))
+
+    def _show_script(self, clip: Inspection, *, blind: bool) -> None:
+        words, turns = () if blind else clip.words, clip.item.turns
+        if is_query(clip.item):
+            more = {
+                "Checklist": clip.item.tags.get(CHECKLIST),
+                "Heard": not blind and clip.transcript,
+            }
+            turns += tuple(Turn(name, text) for name, text in more.items() if text)
+        counts = Counter(word.kind for word in words)
+        swatches = (
+            Swatch(kind, f"{counts[kind]} {name}") for kind, name in KINDS.items() if counts[kind]
+        )
+        caption = label("Query" if is_query(clip.item) else "Script", "caption")
+        self._key.fill(row(caption, None, *swatches))
+        self.script.show_script(turns, words)

@@ -1,0 +1,1 @@
+"""The places in the sidebar, in the order of the work."""

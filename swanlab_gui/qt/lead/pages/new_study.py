@@ -1,0 +1,181 @@
+"""The Study page before there is a study: a folder is checked, and choices are made."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from annotation.errors import UserError
+from swanlab_gui.qt.lead.background import Job
+from swanlab_gui.qt.lead.desk import Desk
+from swanlab_gui.qt.lead.pages.choices import ChoicesCard, CostCard
+from swanlab_gui.qt.lead.pages.grid import Grid
+from swanlab_gui.qt.lead.pages.page import heading
+from swanlab_gui.qt.lead.parts.controls import Elided, holding, stretched
+from swanlab_gui.qt.lead.parts.files import DropTarget, Mode, pick
+from swanlab_gui.qt.lead.parts.look import em
+from swanlab_gui.qt.lead.parts.messages import advice
+from swanlab_gui.qt.lead.parts.table import Table
+from swanlab_gui.qt.widgets.basics import Button, Card, column, label, row
+from swanlab_gui.workflows.lead import setting_up
+from swanlab_gui.workflows.lead.rehearsal import rehearse_draft
+from swanlab_gui.workflows.lead.setting_up import Cost, Findings, Folders
+
+_LAYOUT = (
+    "It holds a folder for each system, with a file for each item:\n"
+    "ours/001.wav, baseline/001.flac, and so on.\nA table of texts can be dropped with it, or later."
+)
+
+
+class NewStudyPage(QWidget):
+    created = Signal(Path)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._texts: Path | None = None
+        self._checking: Job | None = None
+        self._checked: tuple[Job, Folders, Findings] | None = None
+        """The job's process keeps the survey, and answers what depends on it."""
+        self.grid, self._problems = Grid(), Table("Problems")
+        self._trouble = Card(column(self._problems), padding=12)
+        self._choices, self._cost = ChoicesCard(), CostCard()
+        self._audio_name, self._texts_name = Elided(), Elided()
+        self._try = Button("Try as a rater", self._rehearse)
+        self._make = Button("Make the study…", self._ask_where, look="primary")
+        choose = Button("Choose a folder…", self._pick_audio, look="primary")
+        first = DropTarget(advice("drop", "Drop a folder of audio here", _LAYOUT, choose))
+        side = holding(stretched(column(self._choices, self._cost, spacing=12), 1))
+        side.setFixedWidth(24 * em())
+        found = stretched(column(self._sources(), self.grid, self._trouble, spacing=12), 0, 5, 2)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(first)
+        self._stack.addWidget(holding(stretched(row(found, side, spacing=12), 1)))
+        self.setLayout(column(heading("New study", self._try, self._make), self._stack, spacing=12))
+        first.dropped.connect(self.take)
+        self.grid.picked.connect(self._play)
+        self._problems.picked.connect(self._play_problem)
+        self._choices.changed.connect(self._estimate)
+        self._allow(False)
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """A folder is the audio, and a file the texts."""
+        audio_dir = next(filter(Path.is_dir, paths), self._checked and self._checked[1].audio_dir)
+        texts = next(filter(Path.is_file, paths), self._texts)
+        if audio_dir is None:
+            self._texts = texts
+            self._desk.tell("The texts are noted. Now drop the folder of audio.")
+            return
+        if self._checking:
+            self._checking.stop()
+        folders = Folders(audio_dir.resolve(), texts)
+        job = self._checking = self._desk.show_job("Checking audio")
+        job.troubled.connect(self._desk.warn)
+        job.run(partial(setting_up.check, folders), partial(self._show, job, folders), self._refuse)
+
+    def _sources(self) -> DropTarget:
+        texts = partial(pick, self, "A table of texts", lambda p: self.take([p]), Mode.ExistingFile)
+        target = DropTarget(
+            stretched(
+                row(
+                    *(label("Audio", "caption"), self._audio_name),
+                    Button("Change…", self._pick_audio, look="quiet"),
+                    *(label("Texts", "caption"), self._texts_name),
+                    Button("Choose…", texts, look="quiet"),
+                    Button("Check again", lambda: self.take([]), look="quiet"),
+                ),
+                *(0, 1, 0, 0, 1),
+            ),
+            "card",
+            padding=12,
+        )
+        target.dropped.connect(self.take)
+        return target
+
+    def _pick_audio(self) -> None:
+        pick(self, "A folder of <system>/<item> audio", lambda path: self.take([path]))
+
+    def _refuse(self, why: str) -> None:
+        """What was checked before stays."""
+        if self._checking:
+            self._checking.stop()
+        self._checking, self._texts = None, self._checked and self._checked[1].texts
+        self._desk.warn(why)
+
+    def _show(self, job: Job, folders: Folders, found: Findings) -> None:
+        self._desk.hearing.put_away()
+        if self._checked:
+            self._checked[0].stop()
+        self._checking, self._checked, self._texts = None, (job, folders, found), folders.texts
+        self._audio_name.setText(folders.audio_dir.name)
+        self._texts_name.setText(folders.texts.name if folders.texts else "none")
+        self.grid.show_material(found.material)
+        self._problems.show_sheet(found.problems)
+        self._trouble.setVisible(bool(len(found.problems)))
+        self._choices.questions.allow_pairs(found.has_pairs)
+        self._stack.setCurrentIndex(1)
+        self._estimate()
+
+    def _estimate(self) -> None:
+        if self._checked:
+            job, folders, _ = self._checked
+            try:
+                choices = self._choices.choices()
+            except UserError as error:
+                self._cannot(str(error))
+                job.forget(self._show_cost, self._cost.show_power)
+                return
+            job.ask(partial(setting_up.cost, folders, choices), self._show_cost, self._cannot)
+            job.ask(
+                partial(setting_up.power, folders, choices), self._cost.show_power, self._cannot
+            )
+
+    def _show_cost(self, cost: Cost) -> None:
+        self._cost.show_cost(cost)
+        self._allow(True)
+
+    def _cannot(self, why: str) -> None:
+        self._cost.show_trouble(why)
+        self._allow(False)
+
+    def _allow(self, allowed: bool) -> None:
+        for button in (self._try, self._make):
+            button.setEnabled(allowed)
+
+    def _play(self, system: str, item: str) -> None:
+        if self._checked:
+            job, folders, _ = self._checked
+            self._desk.hearing.hear(
+                job, partial(setting_up.inspect_surveyed, folders), (system, item)
+            )
+
+    def _play_problem(self, row: int) -> None:
+        if self._checked and (clip := self._checked[2].clips[row]):
+            self._play(*clip)
+
+    def _rehearse(self) -> None:
+        if self._checked:
+            job, folders, _ = self._checked
+            job.ask(partial(rehearse_draft, folders, self._choices.choices()), self._desk.rehearse)
+
+    def _ask_where(self) -> None:
+        assert self._checked is not None
+        job, folders, _ = self._checked
+
+        def made(folder: Path) -> None:
+            job.stop()
+            self.created.emit(folder)
+
+        def refused(why: str) -> None:
+            self._desk.warn(why)
+            self._allow(True)
+
+        def make(folder: Path) -> None:
+            self._allow(False)
+            work = partial(setting_up.create, folders, self._choices.choices(), folder)
+            job.change(work, made, refused)
+
+        suggested = folders.audio_dir.with_name(f"{folders.audio_dir.name}-study")
+        pick(self, "Name the study's folder", make, Mode.AnyFile, suggested)

@@ -1,0 +1,135 @@
+"""Who has done how much, what speaks against whom, and the way of packs out and returns in."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QLayout
+
+from annotation.phrases import duration
+from annotation.qc import RaterEvidence, remarks
+from swanlab_gui.qt.lead.desk import Desk
+from swanlab_gui.qt.lead.pages.page import Either, Page, heading
+from swanlab_gui.qt.lead.pages.round_trip import ReturnsZone, write_packs
+from swanlab_gui.qt.lead.parts.controls import Elided, Slot, facts, stretched
+from swanlab_gui.qt.lead.parts.form import ask, field, required
+from swanlab_gui.qt.lead.parts.look import em
+from swanlab_gui.qt.lead.parts.table import Table
+from swanlab_gui.qt.widgets.basics import Button, Card, Part, Scrolling, column, label, row
+from swanlab_gui.workflows.lead import actions
+from swanlab_gui.workflows.lead.sheet import Sheet
+from swanlab_gui.workflows.lead.staffing import Staff, staff
+
+_MOST_NOTES = 20
+
+
+class RatersPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._staff: Staff | None = None
+        self._rater = ""
+        self.table, self._farthest = Table("Raters"), Table("Farthest from the others")
+        self._name, self._evidence = Slot(), Slot()
+        self._caption = label("Ratings farthest from the others’", "caption")
+        self.table.picked.connect(lambda at: self._choose(self.table.sheet.text("Rater", at)))
+        self._farthest.picked.connect(lambda at: self.play_row(self._farthest.sheet, at))
+        about = column(self._name, Scrolling(column(self._evidence)), self._caption, self._farthest)
+        cards = Card(column(self.table), padding=12), Card(stretched(about, 0, 4, 0, 5))
+        cards[0].setMinimumWidth(24 * em())
+        self._either = Either(stretched(row(*cards, spacing=12), 9, 11))
+        self._packs = Button("Write packs…", partial(write_packs, self, ()), look="primary")
+        top = heading("Raters", Button("Add raters…", self._add), self._packs)
+        self.lay_out(top, ReturnsZone(self), self._either)
+
+    def refresh(self) -> None:
+        self.desk.ask(staff, self._show)
+
+    def _show(self, found: Staff) -> None:
+        self._staff = found
+        self._packs.setEnabled(any(each.conduct.trials for each in found.evidence.values()))
+        if not found.evidence:
+            text = "Name them, and each gets their own trials and a pack for their laptop."
+            add = Button("Name the raters…", self._add, look="primary")
+            self._either.advise("raters", "There are no raters yet", text, add)
+            return
+        self.table.show_sheet(found.sheet)
+        flagged = [name for name, each in found.evidence.items() if each.flags]
+        first = next(iter(flagged or found.evidence))
+        self._choose(self._rater if self._rater in found.evidence else first)
+        self._either.show_content()
+
+    def _choose(self, rater: str) -> None:
+        assert self._staff is not None
+        self._rater, evidence = rater, self._staff.evidence[rater]
+        self.table.select(list(self._staff.evidence).index(rater))
+        self._name.fill(
+            row(Elided(rater, "heading"), None, *self._buttons(rater, evidence), spacing=6)
+        )
+        self._evidence.fill(_evidence(evidence, self._staff.notes))
+        self._farthest.show_sheet(self._staff.farthest.get(rater, Sheet()))
+        self._caption.setVisible(rater in self._staff.farthest)
+
+    def _buttons(self, rater: str, evidence: RaterEvidence) -> list[Button]:
+        rule = partial(self._rule, rater)
+        if evidence.excluded:
+            text = "Their ratings count again in every result."
+            return [Button("Include…", partial(rule, "Include", text, actions.include))]
+        text = "Their ratings leave every result. Nothing is deleted, and you can undo it."
+        buttons = [Button("Exclude…", partial(rule, "Exclude", text, actions.exclude))]
+        if evidence.review.offers_batch_return and not evidence.batch_returned:
+            text = "They listen again to all that they have rated."
+            again = partial(rule, "Return the batch of", text, actions.return_batch)
+            buttons.insert(0, Button("Return batch…", again))
+        if evidence.conduct.answered < evidence.conduct.trials or evidence.to_redo:
+            buttons.insert(0, Button("Pack…", partial(write_packs, self, [rater])))
+        return buttons
+
+    def _rule(
+        self, rater: str, verb: str, text: str, act: Callable[[Path, str, str], actions.Told]
+    ) -> None:
+        reason = field()
+
+        def rule() -> None:
+            why = required(reason, "Give a reason: the report prints it.")
+            self.desk.change(partial(act, self.desk.source.folder, rater, why))
+
+        ask(self, f"{verb} {rater}", text, {"Reason": reason}, verb.split()[0], rule)
+
+    def _add(self) -> None:
+        names = field(hint="ann, li:zh+en")
+
+        def add() -> None:
+            typed = required(names, "Name at least one rater.")
+            actions.typed_raters(typed)
+            self.desk.change(partial(actions.add_raters, self.desk.source.folder, typed))
+
+        text = (
+            "Part names by commas. After a colon come the languages, for one who speaks only some."
+        )
+        ask(self, "Add raters", text, {"Names": names}, "Add", add)
+
+
+def _evidence(evidence: RaterEvidence, notes: Sequence[str]) -> QLayout:
+    conduct = evidence.conduct
+    figures = [(f"{conduct.answered}/{conduct.trials}", "trials")] * bool(conduct.trials)
+    if conduct.gold:
+        figures.append((f"{conduct.gold - conduct.gold_failed}/{conduct.gold}", "gold passed"))
+    if conduct.repeats:
+        figures.append(
+            (f"{conduct.repeats - conduct.repeats_apart}/{conduct.repeats}", "repeats held")
+        )
+    if conduct.answered:
+        figures.append((duration(conduct.taken_s), "taken"))
+    said: list[Part] = [
+        Card(column(label(each, wrap=True)), "banner", 12) for each in remarks.about_rater(evidence)
+    ]
+    none = label(
+        "Nothing speaks against this rater." if evidence.n_ratings else "No answers yet.", "muted"
+    )
+    return column(
+        facts(figures or [(f"{evidence.n_ratings:,}", "ratings, given elsewhere")]),
+        *said or [none],
+        *(label(note, "small", wrap=True) for note in notes[:_MOST_NOTES]),
+        None,
+        spacing=8,
+    )

@@ -1,0 +1,54 @@
+"""The second stage: its queue, and how far it has come."""
+
+from swanlab_gui.qt.lead.desk import Desk
+from swanlab_gui.qt.lead.pages.page import Either, Page, heading
+from swanlab_gui.qt.lead.pages.round_trip import ReturnsZone, write_packs
+from swanlab_gui.qt.lead.parts.controls import Slot, facts, stretched
+from swanlab_gui.qt.lead.parts.form import ask, field, required
+from swanlab_gui.qt.lead.parts.table import Table
+from swanlab_gui.qt.widgets.basics import Button, Card, column
+from swanlab_gui.workflows.lead.actions import typed_raters
+from swanlab_gui.workflows.lead.staffing import ReviewState, review_state
+
+
+class ReviewPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._figures, self.table = Slot(), Table("Review queue")
+        self._figures.setContentsMargins(8, 4, 0, 0)
+        self.table.picked.connect(lambda at: self.play_row(self.table.sheet, at))
+        queue = Card(stretched(column(self._figures, self.table), 0, 1))
+        self._either = Either(stretched(column(ReturnsZone(self), queue, spacing=12), 0, 1))
+        self._buttons = [
+            Button("Write review packs…", self._ask_who),
+            Button("Review here…", lambda: desk.seat(reviewing=True), look="primary"),
+        ]
+        self.lay_out(heading("Review", *self._buttons), self._either)
+
+    def refresh(self) -> None:
+        self.desk.ask(review_state, self._show)
+
+    def _show(self, state: ReviewState) -> None:
+        for button in self._buttons:
+            button.setEnabled(state.waiting > 0)
+        if len(state.sheet):
+            self._figures.fill(facts(state.facts))
+            self.table.show_sheet(state.sheet)
+            self._either.show_content()
+        else:
+            text = (
+                "Once people have rated, the queue takes a random sample of each one's work, the "
+                "answers that look doubtful, and those on which raters are far apart. "
+                "Imported and simulated ratings are not reviewed."
+            )
+            self._either.advise("review", "Nothing to review yet", text, self.way_to("Raters"))
+
+    def _ask_who(self) -> None:
+        names = field(hint="kim, wei")
+
+        def write() -> None:
+            reviewers = typed_raters(required(names, "Name at least one reviewer."))
+            write_packs(self, [each.name for each in reviewers], reviewers=True)
+
+        text = "The queue is shared among them. Nobody is given their own work."
+        ask(self, "Write review packs", text, {"Reviewers": names}, "Choose a folder…", write)

@@ -1,0 +1,144 @@
+"""A study that has been made: what it holds, what it asks, and ways to add to it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QLayout
+
+from annotation.errors import UserError
+from annotation.phrases import counted
+from annotation.questions import Scale
+from swanlab_gui.qt.language import spoken
+from swanlab_gui.qt.lead.desk import Desk
+from swanlab_gui.qt.lead.pages.grid import Grid
+from swanlab_gui.qt.lead.pages.page import Either, Page, heading
+from swanlab_gui.qt.lead.parts.controls import (
+    Elided,
+    Slot,
+    menu_button,
+    rule,
+    stretched,
+    tip,
+    titled,
+)
+from swanlab_gui.qt.lead.parts.files import pick, pick_many
+from swanlab_gui.qt.lead.parts.form import ask, field
+from swanlab_gui.qt.lead.parts.look import em
+from swanlab_gui.qt.widgets.basics import Banner, Button, Card, Part, Scrolling, column, label, row
+from swanlab_gui.workflows import importing
+from swanlab_gui.workflows.lead import actions
+from swanlab_gui.workflows.lead.overview import Overview, overview
+from swanlab_gui.workflows.lead.rehearsal import rehearse_study
+
+
+class StudyPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._audio_dir: Path | None = None
+        self.grid, self._design = Grid(), Slot()
+        self.grid.picked.connect(desk.play)
+        self._lost = Banner(Button("Find the audio…", self._find_audio))
+        self._try = Button("Try as a rater", lambda: desk.ask(rehearse_study, desk.rehearse))
+        self._rate = Button("Rate here…", lambda: desk.seat(), look="primary")
+        adding: dict[str, Callable[[], object]] = {
+            "Audio: new systems or items…": self._add_audio,
+            "Texts from a table…": partial(self._import, "texts", importing.import_texts),
+            "Ratings from a table…": self._import_ratings,
+            "Scores from a table…": partial(self._import, "scores", importing.import_scores),
+        }
+        side = Card(column(Scrolling(column(self._design))))
+        side.setFixedWidth(21 * em())
+        self._either = Either(stretched(row(self.grid, side, spacing=12), 1))
+        buttons = menu_button("Add", adding), self._try, self._rate
+        self.lay_out(heading("Study", *buttons), self._lost, self._either)
+
+    def refresh(self) -> None:
+        self.desk.ask(overview, self._show)
+
+    def _show(self, found: Overview) -> None:
+        self._audio_dir = found.audio_dir
+        self.grid.show_material(found.material)
+        self._design.fill(_design(found))
+        lost = f"{counted(found.n_lost, 'file')} cannot be found in {found.audio_dir}."
+        self._lost.say(f"{lost} If the audio has moved, say where to." if found.n_lost else "")
+        for button in (self._try, self._rate):
+            button.setEnabled(found.can_be_rated)
+        if len(found.material.grid):
+            self._either.show_content()
+        else:
+            add = Button("Add audio…", self._add_audio, look="primary")
+            text = "Add a folder of audio, or ratings and scores from tables."
+            self._either.advise("study", "This study has no clips yet", text, add)
+
+    def _find_audio(self) -> None:
+        point = partial(actions.point_to_audio, self.desk.source.folder)
+        pick(self, "Where is the audio now?", lambda path: self.desk.change(partial(point, path)))
+
+    def _add_audio(self) -> None:
+        def add(audio_dir: Path) -> None:
+            work = partial(actions.add_audio, self.desk.source.folder, audio_dir)
+            self.desk.start("Checking audio", work, self.desk.announce)
+
+        pick(self, "The folder of all the audio, old and new", add, start=self._audio_dir)
+
+    def _import(self, what: str, importer: Callable[..., importing.Imported]) -> None:
+        def start(files: Sequence[Path]) -> None:
+            work = partial(actions.import_tables, partial(importer, self.desk.source.folder, files))
+            self.desk.start(f"Importing {what}", work, self.desk.announce)
+
+        pick_many(self, f"Tables of {what}", start)
+
+    def _import_ratings(self) -> None:
+        name, low, high = field(hint="mos"), field(hint="1"), field(hint="5")
+
+        def go_on() -> None:
+            scale = None
+            if low.text() or high.text():
+                try:
+                    ends = [float(each.text().replace("−", "-")) for each in (low, high)]
+                except ValueError:
+                    ends = []
+                if not ends or not -1e9 < ends[0] < ends[1] < 1e9:
+                    raise UserError("A scale runs from one number to a higher one.")
+                scale = Scale.between(*ends)
+            question = name.text().strip() or None
+            self._import(
+                "ratings", partial(importing.import_ratings, question=question, scale=scale)
+            )
+
+        text = (
+            "Name the question if the tables do not, and give its scale if it is new to the study."
+        )
+        fields = {"Question": name, "Lowest answer": low, "Highest answer": high}
+        ask(self, "Import ratings", text, fields, "Choose the tables…", go_on)
+
+
+def _design(found: Overview) -> QLayout:
+    questions: list[Part] = [
+        column(
+            row(Elided(each.name, "strong"), None, label(_kind(each.paired, each.scale), "small")),
+            label(spoken(each.wording) or "Asked elsewhere, and imported.", "small", wrap=True),
+            spacing=2,
+        )
+        for each in found.questions
+    ]
+    settings = found.settings
+    where = Elided(str(found.audio_dir) if settings.audio_dir else "None", "small")
+    where.setToolTip(tip(where.text()))
+    rules = [f"Raters hear {settings.heard_enough:.0%} of a clip before they answer."]
+    if settings.target_lufs is not None:
+        rules.append(f"Clips are played at {settings.target_lufs:g} LUFS.".replace("-", "−"))
+    return column(
+        label("Questions", "caption"),
+        *questions or [label("None yet.", "small")],
+        rule(),
+        titled("Listening", label(" ".join(rules), "small", wrap=True)),
+        titled("Audio folder", where),
+        None,
+        spacing=12,
+    )
+
+
+def _kind(paired: bool, scale: Scale) -> str:
+    return f"{'pairs, ' if paired else ''}{scale}".replace("-", "−")

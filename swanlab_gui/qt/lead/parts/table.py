@@ -1,0 +1,133 @@
+"""The one table of the lead's window. It asks only for the rows in sight."""
+
+import numpy as np
+from PySide6.QtCore import (
+    QModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QTableView
+
+from annotation.stats.values import Mask
+from swanlab_gui.qt.lead.parts.cells import PADDING, Cells, SheetModel, cell_text
+from swanlab_gui.qt.lead.parts.look import em
+from swanlab_gui.qt.widgets.keys import scaled
+from swanlab_gui.workflows.lead.sheet import Column, Rows, Sheet
+
+_ROWS_MEASURED = 40
+_WIDEST_EM, _NARROWEST_EM, _PROSE_EM, _SHARE_EM = 16, 5.5, 6, 9
+
+
+class Table(QTableView):
+    picked = Signal(int, int)
+    """A row of the sheet, and a column: by a click, or by Enter."""
+
+    def __init__(self, name: str, *, by_cell: bool = False) -> None:
+        super().__init__(showGrid=False)
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self._model = SheetModel()
+        self._kept: Mask | None = None
+        self._widths: list[int] = []
+        self.setModel(self._model)
+        self.setItemDelegate(Cells(self._model))
+        behaviours = self.SelectionBehavior
+        self.setSelectionBehavior(behaviours.SelectItems if by_cell else behaviours.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(round(2.15 * em()))
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().sectionPressed.disconnect()
+        self.horizontalHeader().sectionClicked.connect(self.sort_by)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self._pick)
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._model.sheet
+
+    @property
+    def rows(self) -> Rows:
+        """Those of the sheet that are shown, from the top."""
+        return self._model.rows
+
+    def show_sheet(self, sheet: Sheet, kept: Mask | None = None) -> None:
+        """While the columns stay the same, so do the order, the selection and the scrolling."""
+        alike = [c.heading for c in sheet.columns] == [c.heading for c in self.sheet.columns]
+        top = self.verticalScrollBar().value() if alike else 0
+        selected = self.selectedIndexes() if alike and len(sheet) == len(self.sheet) else []
+        held = [(int(self.rows[each.row()]), each.column()) for each in selected[:1]]
+        self._model.sorted_by, self._kept = self._model.sorted_by if alike else None, kept
+        self._model.arrange(sheet, kept)
+        self.ensurePolished()
+        self._widths = list(map(self._width_of, sheet.columns))
+        self._share_width()
+        self.updateGeometries()
+        for cell in held:
+            self.select(*cell)
+        self.verticalScrollBar().setValue(top)
+
+    def fit_rows(self, most: int | None) -> None:
+        """Be only as tall as the rows, up to so many; or with None, as tall as there is room."""
+        rows_px = min(len(self.rows), most or 0) * self.verticalHeader().defaultSectionSize()
+        height = self.horizontalHeader().sizeHint().height() + rows_px + 10
+        self.setMinimumHeight(height if most else 0)
+        self.setMaximumHeight(height if most else 2**24 - 1)
+
+    def select(self, row: int, column: int = 0) -> None:
+        for shown in np.flatnonzero(self.rows == row).tolist():
+            self.setCurrentIndex(self._model.index(shown, column))
+
+    def keep(self, kept: Mask | None) -> None:
+        self._kept = kept
+        self._model.arrange(self.sheet, kept)
+
+    def sort_by(self, column: int) -> None:
+        self._model.sorted_by = column, self._model.sorted_by == (column, False)
+        self._model.arrange(self.sheet, self._kept)
+        self.scrollToTop()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._pick(self.currentIndex())
+        elif event.text() and event.text().isprintable():
+            event.ignore()  # These belong to the player.
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _pick(self, index: QModelIndex) -> None:
+        self.picked.emit(int(self.rows[index.row()]), index.column())
+
+    def _width_of(self, column: Column) -> int:
+        count = len(column.values)
+        rows = [*range(min(count, _ROWS_MEASURED)), *list(column.remarks)[:_ROWS_MEASURED]]
+        if column.kind == "text" and count:
+            rows.append(int(np.strings.str_len(column.values).argmax()))
+        if column.kind in ("prose", "share"):
+            return em() * (_PROSE_EM if column.kind == "prose" else _SHARE_EM)
+        cells = (self.fontMetrics().horizontalAdvance(cell_text(column, row)) for row in rows)
+        lines = f"▴ {column.heading}".split("\n")
+        heading = max(map(QFontMetrics(scaled(QApplication.font(), 0.86)).horizontalAdvance, lines))
+        return min(max(heading, *cells, 0), _WIDEST_EM * em()) + 2 * PADDING + 2
+
+    def _share_width(self) -> None:
+        """Spare width goes to prose, or else to all. Names give way if that saves scrolling."""
+        kinds = np.array([each.kind for each in self.sheet.columns], np.str_)
+        widths = np.array(self._widths, np.float64)
+        spare = self.viewport().width() - widths.sum()
+        slack = np.where(kinds == "text", widths - _NARROWEST_EM * em(), 0).clip(0)
+        if spare > 0 and len(kinds):
+            takers = kinds == "prose" if "prose" in kinds else kinds != ""
+            widths += spare * takers / takers.sum()
+        elif 0 < -spare <= slack.sum():
+            widths += spare * slack / slack.sum()
+        for at, width in enumerate(widths):
+            self.setColumnWidth(at, int(width))

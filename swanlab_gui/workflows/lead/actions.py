@@ -1,0 +1,113 @@
+"""What the lead's buttons do: the commands' workflows, each ending in words for the window."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from annotation.errors import UserError
+from annotation.ingest.names import tidy
+from annotation.languages import language_code
+from annotation.model import Rater
+from annotation.phrases import counted, listed
+from annotation.store import Study
+from swanlab_gui.workflows import extending, packing, quality, raters
+from swanlab_gui.workflows.exporting import export_table
+from swanlab_gui.workflows.importing import Imported
+from swanlab_gui.workflows.lead.worker import tell_progress
+from swanlab_gui.workflows.survey import survey
+
+
+class Told(NamedTuple):
+    text: str
+    warning: bool = False
+
+
+def told(done: Sequence[str], warnings: Sequence[str] = ()) -> Told:
+    return Told("\n".join([*done, *warnings]), bool(warnings))
+
+
+def typed_raters(text: str) -> list[Rater]:
+    """As in `ann, li: zh+en`, from an English or a Chinese keyboard."""
+    found = []
+    for entry in filter(None, map(tidy, re.split("[,，、;；\n]", text))):
+        name, _, languages = entry.replace("：", ":").partition(":")
+        spoken = re.findall(r"[^+\s]+", languages)
+        found.append(Rater(name.strip(), tuple(map(language_code, spoken))))
+    if len({each.name.casefold() for each in found} - {""}) < len(found):
+        raise UserError("Each rater needs a name of their own.")
+    return found
+
+
+def point_to_audio(folder: Path, audio_dir: Path) -> Told:
+    with Study.open(folder) as study:
+        extending.point_to_audio(study, audio_dir)
+    return Told(f"The study's audio is now in {audio_dir}.")
+
+
+def add_audio(folder: Path, audio_dir: Path) -> Told:
+    found = survey(audio_dir, None, tell_progress)
+    with Study.open(folder) as study:
+        added = extending.extend_study(study, found)
+    clips, trials = counted(len(added.new_clips), "clip"), counted(added.new_trials, "trial")
+    return told([f"Added {clips} and {trials}."], [*added.notes, *map(str, found.problems)])
+
+
+def import_tables(importer: Callable[[], Imported]) -> Told:
+    imported = importer()
+    return told(imported.done, imported.warnings)
+
+
+def export(folder: Path, table: str, out: Path, anonymise: bool) -> Told:
+    rows = export_table(folder, table, out, anonymise=anonymise)
+    return Told(f"Wrote {counted(rows, 'row')} to {out}.")
+
+
+def add_raters(folder: Path, typed: str) -> Told:
+    with Study.open(folder) as study:
+        given = raters.add_raters(study, typed_raters(typed))
+    return told([f"Added {name}, with {counted(n, 'trial')}." for name, n in given.items()])
+
+
+def pack(folder: Path, out: Path, names: Sequence[str], *, reviewers: bool = False) -> Told:
+    write = packing.pack_for_reviewers if reviewers else packing.pack_for_raters
+    with Study.open(folder) as study:
+        packed = write(study, out, names, tell_progress)
+    lines = []
+    if files := [each.path.name for each in packed if each.path]:
+        lines.append(f"Wrote {listed(files)} to {out}. Send each person their own file.")
+    if idle := [each.person for each in packed if not each.path]:
+        lines.append(f"There is nothing to do for {listed(idle)}, and so no pack.")
+    return told(lines)
+
+
+def merge(folder: Path, paths: Sequence[Path]) -> Told:
+    with Study.open(folder) as study:
+        merged, refused = packing.merge_returns(study, paths)
+    lines = [
+        f"{path.name}: {counted(each.new_answers, 'new answer')} from {each.person}"
+        + (f", {counted(each.new_verdicts, 'new verdict')}." if each.new_verdicts else ".")
+        for path, each in merged.items()
+    ]
+    twice = {each.person: each.conflicts for each in merged.values() if each.conflicts}
+    conflicts = [
+        f"{person} answered {counted(count, 'trial')} in two places. Both answers go to review."
+        for person, count in twice.items()
+    ]
+    return told(lines, [*conflicts, *(f"Refused, with nothing changed: {why}" for why in refused)])
+
+
+def exclude(folder: Path, rater: str, reason: str) -> Told:
+    with Study.open(folder) as study:
+        return Told(f"Excluded {quality.exclude(study, rater, reason)}. Nothing was deleted.")
+
+
+def include(folder: Path, rater: str, reason: str) -> Told:
+    with Study.open(folder) as study:
+        return Told(f"{quality.include(study, rater, reason)} counts again.")
+
+
+def return_batch(folder: Path, rater: str, reason: str) -> Told:
+    with Study.open(folder) as study:
+        trials = counted(quality.return_batch(study, rater, reason), "trial")
+    return Told(f"Returned {trials}. The rater's next pack or sitting has them.")

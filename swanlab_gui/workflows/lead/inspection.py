@@ -1,0 +1,157 @@
+"""All that is known of one clip."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotation.errors import UserError
+from annotation.model import Item, Score, Variant
+from annotation.questions import Question
+from annotation.report.analysis.metrics import MetricAnalysis
+from annotation.store import Study
+from annotation.store.marks import RatersMark
+from annotation.store.material import ClipKey
+from annotation.store.scores import FullScore
+from swanlab_gui.sound.messages import Track
+from swanlab_gui.workflows.lead.listening import track_of
+from swanlab_gui.workflows.lead.moments import Lane, Moment, badness, moments
+from swanlab_gui.workflows.lead.reading import Word, words_of
+from swanlab_gui.workflows.lead.snapshot import Snapshot, Source, snapshot
+
+_POOR = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    score: Score
+    model: str
+    standing: float | None
+    """The share of the study's clips that score worse, with ties counted half."""
+    reasons: Sequence[tuple[Moment | None, str]]
+    """A judge's."""
+
+    @property
+    def poor(self) -> bool:
+        return self.standing is not None and self.standing < _POOR
+
+
+class Given(NamedTuple):
+    rater: str
+    value: float
+    """On a pair, positive where this clip was preferred."""
+    against: str | None
+    stage: int
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection:
+    system: str
+    item: Item
+    systems: Sequence[str]
+    """Those with a clip of this item."""
+    track: Track | None
+    duration_s: float
+    scores: Sequence[Scored] = ()
+    lanes: Sequence[Lane] = ()
+    speakers: Sequence[tuple[str, float, float]] = ()
+    words: Sequence[Word] = ()
+    marks: Sequence[RatersMark] = ()
+    ratings: Sequence[tuple[Question, Sequence[Given]]] = ()
+    moments: Sequence[Moment] = ()
+    transcript: str = ""
+    """Of a spoken answer."""
+
+
+def inspect(source: Source, clip: ClipKey, focus: str | None = None) -> Inspection:
+    """The worst moments begin with the metric in `focus`, or that by which the clip does worst."""
+    known, (system, item_id) = snapshot(source), clip
+    of_item = {each.system: each for each in known.results.clips if each.item == item_id}
+    if system not in of_item:
+        raise UserError(f"{system} has no clip of {item_id}.")
+    item, recording = known.items[item_id], of_item[system].recording
+    with Study.open(source.folder) as study:
+        variants, marks = study.variants.all(), study.marks.of_clip(*clip)
+        everyones = [full for full in study.scores.of_item(item_id) if not full.score.system_b]
+        track = (
+            track_of(study.audio_dir, recording, study.settings.target_lufs) if recording else None
+        )
+    own = [full for full in everyones if full.score.system == system]
+    scores = [_scored(full, variants[full.score.metric], known.metrics) for full in own]
+    lanes = [_lane(full, variants[full.score.metric], everyones) for full in own if full.windows]
+    standings = {each.score.metric: each.standing or 0 for each in scores}
+    urgent = sorted(lanes, key=lambda lane: (lane.name != focus, standings[lane.name]))
+    return Inspection(
+        system,
+        item,
+        sorted(of_item),
+        track,
+        recording.duration_s if recording else 0.0,
+        scores,
+        lanes,
+        [tuple(turn) for turn in _evidence(own, "turns")],
+        words_of(item.turns, _evidence(own, "words")),
+        marks,
+        list(_ratings(known, system, item_id)),
+        moments(urgent, marks),
+        next((each["text"] for each in _evidence(own, "transcripts") if each["used"]), ""),
+    )
+
+
+def _evidence(scores: Sequence[FullScore], key: str) -> Any:
+    """From a metric's chosen variant, where that has it."""
+    chosen_first = sorted(scores, key=lambda full: "@" in full.score.metric)
+    return next((full.evidence[key] for full in chosen_first if key in full.evidence), [])
+
+
+def _scored(full: FullScore, variant: Variant, metrics: Mapping[str, MetricAnalysis]) -> Scored:
+    score, standing = full.score, None
+    if score.value is not None and (metric := metrics.get(score.metric)):
+        values = np.array([s.value for s in metric.scores.values() if s.value is not None])
+        if len(values) > 1:
+            standing = float((1 + np.sign(metric.sign * (score.value - values)).mean()) / 2)
+    return Scored(score, variant.model, standing, _reasons(full.evidence))
+
+
+def _reasons(evidence: Mapping[str, Any]) -> list[tuple[Moment | None, str]]:
+    """The reply that each call's score was read from, with the part that it heard, if not all."""
+    return [
+        (
+            Moment._make([*call["span_s"], "judge"]) if "span_s" in call else None,
+            call["replies"][-1].strip(),
+        )
+        for call in evidence.get("calls", ())
+        if call.get("replies")
+    ]
+
+
+def _lane(full: FullScore, variant: Variant, everyones: Sequence[FullScore]) -> Lane:
+    name, windows = full.score.metric, np.array(sorted(full.windows))
+    values = [w.value for each in everyones if each.score.metric == name for w in each.windows]
+    low, high = min(values), max(values)
+    if variant.scale:
+        low, high = min(low, variant.scale.low), max(high, variant.scale.high)
+    elif variant.metric == "content":
+        low, high = 0, 1
+    worst = full.score.details.get("worst_s")
+    return Lane(
+        name,
+        windows,
+        (low, high),
+        badness(variant.metric, windows[:, 2], higher_is_better=variant.higher_is_better),
+        Moment(worst[0], worst[1], name) if worst else None,
+    )
+
+
+def _ratings(known: Snapshot, system: str, item: str) -> Iterator[tuple[Question, list[Given]]]:
+    for question in sorted(known.results.questions.values(), key=lambda each: each.paired):
+        given = [
+            Given(each.rater, each.value, each.system_b, each.stage)
+            if each.system == system
+            else Given(each.rater, 0.0 - each.value, each.system, each.stage)
+            for each in known.ratings_by_item.get(item, ())
+            if each.question == question.name and system in (each.system, each.system_b)
+        ]
+        if given:
+            yield question, given

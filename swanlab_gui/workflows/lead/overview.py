@@ -1,0 +1,110 @@
+"""What a study holds: its systems by its items, with every problem in its place."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotation.model import Item, Recording, Settings
+from annotation.phrases import duration
+from annotation.questions import Question
+from annotation.store import Study
+from annotation.store.material import ClipKey
+from swanlab_gui.workflows.lead.sheet import Remark, Sheet, numbers, words
+from swanlab_gui.workflows.lead.snapshot import Source
+
+_OPENING_CHARACTERS = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    facts: Sequence[tuple[str, str]]
+    """Figures, each with what it counts."""
+    grid: Sheet
+    """A row an item. The columns of lengths are the systems."""
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    material: Material
+    settings: Settings
+    questions: Sequence[Question]
+    audio_dir: Path
+    n_lost: int
+    """Clips whose files are not where they were."""
+    can_be_rated: bool
+
+
+def material(
+    recordings: Mapping[ClipKey, Recording | None],
+    items: Mapping[str, Item],
+    remarks: Mapping[ClipKey, Remark],
+) -> Material:
+    keys = [*recordings, *remarks]
+    systems, ids = (sorted({key[at] for key in keys}) for at in (0, 1))
+    rows = {item: row for row, item in enumerate(ids)}
+    remarked: dict[str, dict[int, Remark]] = {system: {} for system in systems}
+    for (system, item), remark in remarks.items():
+        remarked[system][rows[item]] = remark
+    lengths_s = {key: each.duration_s for key, each in recordings.items() if each}
+    columns = [words("Item", ids)]
+    columns += [
+        numbers(
+            system,
+            (lengths_s.get((system, item)) for item in ids),
+            kind="clock",
+            remarks=remarked[system],
+        )
+        for system in systems
+    ]
+    scripts = [items[item].text[:_OPENING_CHARACTERS] if item in items else "" for item in ids]
+    if any(scripts):
+        columns.append(words("Script", (" ".join(s.split()) for s in scripts), kind="prose"))
+    counts = ((len(systems), "system"), (len(ids), "item"), (len(recordings), "clip"))
+    facts = [(f"{count:,}", noun if count == 1 else f"{noun}s") for count, noun in counts]
+    if lengths_s:
+        facts.append((long_duration(sum(lengths_s.values())), "of audio"))
+    return Material(facts, Sheet(columns))
+
+
+def long_duration(seconds: float) -> str:
+    return duration(seconds) if seconds < 3 * 3600 else f"{seconds / 3600:,.1f} h"
+
+
+def overview(source: Source) -> Overview:
+    with Study.open(source.folder) as study:
+        clips, audio_dir = study.clips.all(), study.audio_dir
+        recordings = {key: clip.recording for key, clip in clips.items()}
+        present = _present(audio_dir, (each.path for each in recordings.values() if each))
+        remarks, n_lost = {}, 0
+        for key, clip in clips.items():
+            if clip.recording is None:
+                remarks[key] = Remark("no audio", "Known only from an imported table.")
+            elif clip.recording.path not in present:
+                remarks[key] = Remark("not found", str(audio_dir / clip.recording.path), True)
+                n_lost += 1
+            elif clip.replaced_after_rating:
+                remarks[key] = Remark("replaced", "The file changed after it was rated.", True)
+            elif clip.recording.loudness_lufs is None:
+                remarks[key] = Remark("silent", "It has no audible sound.", True)
+        found = material(recordings, study.items.all(), remarks)
+        settings = study.settings
+        return Overview(
+            found,
+            settings,
+            list(study.questions.all().values()),
+            audio_dir,
+            n_lost,
+            settings.open_panel or bool(study.design.raters()),
+        )
+
+
+def _present(audio_dir: Path, paths: Iterable[str]) -> set[str]:
+    """One listing a folder: on a network drive, a look at each file would take minutes."""
+    folders = {path.rpartition("/")[0] for path in paths}
+    return {
+        f"{folder}/{name}".removeprefix("/")
+        for folder in folders
+        if (audio_dir / folder).is_dir()
+        for name in os.listdir(audio_dir / folder)  # noqa: PTH208
+    }

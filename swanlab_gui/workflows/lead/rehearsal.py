@@ -1,0 +1,94 @@
+"""Trying a study as a rater would meet it. The answers go nowhere."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from annotation.blind import Answer, BlindTrial, Presentation, Rules
+from annotation.errors import UserError
+from annotation.model import Item, Recording, Settings, Task
+from annotation.queries import CHECKLIST
+from annotation.questions import Question
+from annotation.store import Study
+from annotation.store.material import ClipKey
+from swanlab_gui.sound.messages import Track
+from swanlab_gui.workflows.lead.listening import track_of
+from swanlab_gui.workflows.lead.setting_up import Folders, drafted
+from swanlab_gui.workflows.lead.snapshot import Source
+from swanlab_gui.workflows.new_study import Choices
+
+_MOST_TRIALS = 6
+
+
+@dataclass
+class Rehearsal:
+    """A booklet that is kept in memory."""
+
+    rules: Rules
+    tracks: dict[str, Track] = field(default_factory=dict)
+    listed: list[BlindTrial] = field(default_factory=list)
+    rater: str = "a try, nothing is stored"
+
+    def trials(self) -> Sequence[BlindTrial]:
+        return self.listed
+
+    def answers(self) -> Sequence[Answer]:
+        return ()
+
+    def record(self, answer: Answer) -> None:
+        """The sitting remembers its own answers for as long as it lasts."""
+
+
+def rehearse_draft(folders: Folders, choices: Choices) -> Rehearsal:
+    draft = drafted(folders, choices)
+    found = draft.survey
+    return _rehearsal(
+        draft.plan.tasks, draft.questions, found.items, found.recordings, found.audio_dir,
+        draft.settings,
+    )  # fmt: skip
+
+
+def rehearse_study(source: Source) -> Rehearsal:
+    with Study.open(source.folder) as study:
+        recordings = {key: c.recording for key, c in study.clips.all().items() if c.recording}
+        return _rehearsal(
+            study.design.tasks(), study.questions.all().values(), study.items.all(), recordings,
+            study.audio_dir, study.settings,
+        )  # fmt: skip
+
+
+def _rehearsal(
+    tasks: Sequence[Task],
+    questions: Iterable[Question],
+    items: Mapping[str, Item],
+    recordings: Mapping[ClipKey, Recording],
+    audio_dir: Path,
+    settings: Settings,
+) -> Rehearsal:
+    """A few trials, with each kind of screen in turn."""
+    if not tasks:
+        raise UserError("This study has nothing to listen to: it holds only imported data.")
+    known = {question.name: question for question in questions}
+    kinds = dict.fromkeys(task.questions for task in tasks)
+    in_turn = zip_longest(*([task for task in tasks if task.questions == kind] for kind in kinds))
+    made = Rehearsal(Rules(settings.heard_enough, settings.show_waveform, settings.instructions))
+    for number, task in enumerate(islice(filter(None, chain(*in_turn)), _MOST_TRIALS)):
+        item, sides = items[task.item], []
+        for recording in filter(
+            None, [item.query, *(recordings[s, item.id] for s in task.systems)]
+        ):
+            sides.append(Presentation(str(len(made.tracks)), recording.duration_s))
+            made.tracks[sides[-1].id] = track_of(audio_dir, recording, settings.target_lufs)
+        made.listed.append(
+            BlindTrial(
+                str(number),
+                tuple(sides),
+                tuple(known[name] for name in task.questions),
+                item.turns,
+                item.scenario,
+                checklist=item.tags.get(CHECKLIST, "") if settings.show_checklist else "",
+                has_query=item.query is not None,
+            )
+        )
+    return made

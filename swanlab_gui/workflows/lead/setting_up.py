@@ -1,0 +1,108 @@
+"""A study before it is made: what was found in its folder, and what each choice would cost."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from annotation.errors import UserError
+from annotation.phrases import counted
+from annotation.store.material import ClipKey
+from swanlab_gui.workflows.lead.inspection import Inspection
+from swanlab_gui.workflows.lead.listening import track_of
+from swanlab_gui.workflows.lead.overview import Material, long_duration, material
+from swanlab_gui.workflows.lead.sheet import Remark, Sheet, words
+from swanlab_gui.workflows.lead.worker import tell_progress
+from swanlab_gui.workflows.new_study import Choices, Draft, create_study, draft_study
+from swanlab_gui.workflows.planning import detectable_differences
+from swanlab_gui.workflows.survey import Survey, Trouble, survey
+
+
+@dataclass(frozen=True, slots=True)
+class Folders:
+    audio_dir: Path
+    texts: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    material: Material
+    problems: Sheet
+    clips: Sequence[ClipKey | None]
+    """For each problem, a clip by which it can be heard."""
+    has_pairs: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    listening: str
+    """Of the rater who has the most."""
+    lines: Sequence[str]
+    notes: Sequence[str]
+
+
+@lru_cache(maxsize=1)
+def _surveyed(folders: Folders) -> Survey:
+    return survey(folders.audio_dir, folders.texts, tell_progress)
+
+
+def drafted(folders: Folders, choices: Choices) -> Draft:
+    return draft_study(_surveyed(folders), choices)
+
+
+def check(folders: Folders) -> Findings:
+    found = _surveyed(folders)
+    remarks = {
+        clip: Remark(problem.trouble, problem.words, problem.trouble is not Trouble.MISSING)
+        # The first problems are the gravest, and so are written last.
+        for problem in reversed(found.problems)
+        for clip in problem.clips
+    }
+    problems = [
+        words("Problem", (problem.trouble for problem in found.problems)),
+        words("What was found", (problem.words for problem in found.problems), kind="prose"),
+    ]
+    return Findings(
+        material(found.recordings, found.items, remarks),
+        Sheet(problems),
+        [next(filter(found.recordings.__contains__, p.clips), None) for p in found.problems],
+        len({item for _, item in found.recordings}) < len(found.recordings),
+    )
+
+
+def inspect_surveyed(folders: Folders, clip: ClipKey) -> Inspection:
+    found, (system, item) = _surveyed(folders), clip
+    if (recording := found.recordings.get(clip)) is None:
+        raise UserError(f"{system} has no usable clip of {item}.")
+    return Inspection(
+        system,
+        found.items[item],
+        sorted(other for other, its_item in found.recordings if its_item == item),
+        track_of(folders.audio_dir, recording, None),
+        recording.duration_s,
+    )
+
+
+def cost(folders: Folders, choices: Choices) -> Cost:
+    draft = drafted(folders, choices)
+    plan = draft.plan
+    screens = Counter((task.questions, len(task.systems)) for task in plan.tasks)
+    lines = [
+        f"{' + '.join(questions)}: {counted(count, 'pair' if sides == 2 else 'clip')}"
+        for (questions, sides), count in screens.items()
+    ]
+    if draft.raters:
+        lines.append(f"{counted(plan.ratings_per_trial, 'rating')} of each")
+    return Cost(long_duration(max(plan.listening_s.values())), lines, draft.notes)
+
+
+def power(folders: Folders, choices: Choices) -> Mapping[str, float | None]:
+    draft = drafted(folders, choices)
+    several = len({system for task in draft.plan.tasks for system in task.systems}) > 1
+    return detectable_differences(draft) if several else {}
+
+
+def create(folders: Folders, choices: Choices, folder: Path) -> Path:
+    create_study(folder, drafted(folders, choices))
+    return folder

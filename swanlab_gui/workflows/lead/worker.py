@@ -1,0 +1,130 @@
+"""The process that works for the lead's window. It ends when its input does.
+
+Changes run one after another on the main thread, so that stopping one is the same as Ctrl+C in a
+command, with the same tidying up. Questions only read, and each gets a thread.
+"""
+
+import _thread
+import os
+import pickle
+import signal
+import struct
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, NamedTuple
+
+from annotation.errors import UserError
+
+COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
+LENGTH = struct.Struct("<Q")
+# A judge's calls that are under way get ten seconds, since they are paid for.
+TIDIES_WITHIN_S = 12
+_PROGRESS_EVERY_S = 0.05
+
+
+class Request(NamedTuple):
+    serial: int
+    changes: bool
+    work: Callable[[], object]
+
+
+class Reply(NamedTuple):
+    serial: int
+    result: object = None
+    trouble: str | None = None
+    """In words for the lead."""
+
+
+class Step(NamedTuple):
+    done: int
+    total: int
+
+
+def framed(message: Request | Reply | Step) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+_outbox = SimpleQueue[bytes]()
+_last_step_at = 0.0
+
+
+def tell_progress(done: int, total: int) -> None:
+    """The `Progress` to give to work that runs here."""
+    global _last_step_at
+    if done in (0, total) or time.monotonic() - _last_step_at > _PROGRESS_EVERY_S:
+        _last_step_at = time.monotonic()
+        _outbox.put(framed(Step(done, total)))
+
+
+def read_ahead(folder: Path | None) -> None:
+    # Late, since the window imports this module before it has anything to show.
+    from swanlab_gui.workflows.lead.snapshot import Source, snapshot
+
+    if folder:
+        snapshot(Source(folder.resolve()))
+
+
+def serve() -> None:
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Libraries print, and on Windows a read that waits on standard input blocks their loading.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    changes = SimpleQueue[Request | None]()
+    with suppress(KeyboardInterrupt):
+        threading.Thread(target=_write, args=[outgoing], daemon=True).start()
+        threading.Thread(target=_read, args=[incoming, changes], daemon=True).start()
+        while request := changes.get():
+            _answer(request)
+    os._exit(0)
+
+
+def _read(incoming: IO[bytes], changes: SimpleQueue[Request | None]) -> None:
+    try:
+        while header := incoming.read(LENGTH.size):
+            request: Request = pickle.loads(incoming.read(*LENGTH.unpack(header)))
+            if request.changes:
+                changes.put(request)
+            else:
+                threading.Thread(target=_answer, args=[request], daemon=True).start()
+    except Exception:
+        traceback.print_exc()
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:  # A real signal also ends a wait.
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    changes.put(None)
+    # A call that is busy in C never sees the interrupt. The study's transactions make this safe.
+    time.sleep(TIDIES_WITHIN_S)
+    os._exit(1)
+
+
+def _write(outgoing: IO[bytes]) -> None:
+    with suppress(OSError):
+        while True:
+            outgoing.write(_outbox.get())
+            outgoing.flush()
+
+
+def _answer(request: Request) -> None:
+    try:
+        reply = framed(Reply(request.serial, request.work()))
+    except Exception as error:
+        reply = framed(Reply(request.serial, trouble=in_words(error)))
+    _outbox.put(reply)
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+    traceback.print_exception(error)
+    return f"swanlab-gui met a fault of its own: {error!r}"
