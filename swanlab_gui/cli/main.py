@@ -6,7 +6,21 @@ from typing import Any
 import click
 
 from annotation.errors import UserError
-from swanlab_gui.cli import demo, new, rate, report, score, tables
+from swanlab_gui.cli import (
+    change,
+    demo,
+    doctor,
+    fetch,
+    new,
+    noise,
+    packs,
+    quality,
+    rate,
+    report,
+    score,
+    tables,
+)
+from swanlab_gui.cli.window import open_home, window
 
 
 class _Commands(click.Group):
@@ -14,7 +28,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self.commands and Path(args[0]).exists():
-            args = ["rate", *args]
+            return "", window, args
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -40,12 +54,25 @@ class _Commands(click.Group):
 def main(context: click.Context) -> None:
     """Listening tests and automatic metrics for long-form generated speech, side by side.
 
-    Without a command, opens the window.
+    Without a command, opens the window: the lead's on a study, and the rater's on a pack.
     """
     if context.invoked_subcommand is None:
-        rate.open_rating(None)
+        open_home(None)
 
 
-for _module in (demo, new, rate, report, score, tables):
+for _module in (
+    change,
+    demo,
+    doctor,
+    fetch,
+    new,
+    noise,
+    packs,
+    quality,
+    rate,
+    report,
+    score,
+    tables,
+):
     for _command in _module.COMMANDS:
         main.add_command(_command)
