@@ -26,7 +26,7 @@ def protocol(recogniser: Model, *, rounds: int = ROUNDS, checklist: bool = True)
         raise ScoringError(f"The rounds must be from 1 to {transcripts.MOST_TRIES}.")
     return Protocol(
         "answer",
-        partial(_calls, checklist=checklist),
+        partial(_calls, rounds=rounds, checklist=checklist),
         _result,
         {"rubric": _RUBRIC, "asr": recogniser.name, "rounds": rounds, "checklist": checklist},
         ("audio", "script", "language", "tags"),
@@ -35,8 +35,8 @@ def protocol(recogniser: Model, *, rounds: int = ROUNDS, checklist: bool = True)
     )
 
 
-def _calls(case: Case, *, checklist: bool) -> list[Call] | Result:
-    texts = [each["text"] for each in case.heard["transcripts"] if each["used"]]
+def _calls(case: Case, *, rounds: int, checklist: bool) -> list[Call] | Result:
+    texts = [each["text"] for each in case.heard["transcripts"] if each["used"]][:rounds]
     if language := case.heard.get("wrong_language"):
         rule = f"answered in another language ({language})"
         return Result(_SCALE[0], details={"rule": rule}, evidence=case.heard)

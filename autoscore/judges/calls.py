@@ -71,13 +71,13 @@ class Verdict:
 
 CUT_SHORT = "the judge's reply was cut short"
 
-_NUMBER = r"([-+−]?\d+(?:[.,]\d+)?)(?: ?(?:/|out of) ?(\d+))?"
+_NUMBER = r"([-+−]?\d++(?:[.,]\d++)?+)(?: ?(?:/|out of) ?(\d++))?+"
 _SCORE_LINE = re.compile(
-    r"(?:^\W*?|[.!?。] +)(?:(?:final|overall) )?score ?:\s*(.*)$", re.IGNORECASE | re.MULTILINE
+    r"(?:^\W*?|[.!?] +|。 ?)(?:(?:final|overall) )?score ?:\s*(.*)$", re.IGNORECASE | re.MULTILINE
 )
 _SCORE = re.compile(rf"{_NUMBER}(?: ?(?:points?|分))?(?: \([^()\d]*\))?[.。]?", re.IGNORECASE)
 _PAIR = re.compile(
-    rf"output a ?: ?{_NUMBER}[\s,;.-]*output b ?: ?{_NUMBER}(?![\d–-])", re.IGNORECASE
+    rf"output a ?: ?{_NUMBER}[\s,;.-]*output b ?: ?{_NUMBER}(?![–-]\d)", re.IGNORECASE
 )
 
 

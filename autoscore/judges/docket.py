@@ -61,7 +61,10 @@ class Docket:
         for number, case in enumerate(cases):
             if not protocol.transcriber:
                 self._ledger.open(number, case)
-            elif heard := cache.get(_heard_key(protocol.transcriber, case)):
+                continue
+            # Fewer rounds are the first of more, so that ablation needs no transcribing.
+            heard = cache.get(_heard_key(protocol.transcriber, case))
+            if heard and heard["rounds"] >= protocol.settings["rounds"]:
                 self._ledger.open(number, replace(case, heard=heard))
             else:
                 self._unheard[number] = case
@@ -110,8 +113,7 @@ class Docket:
 
 
 def _heard_key(transcriber: Metric, case: Case) -> str:
-    sha256 = case.audio[0].sha256
-    return key_of(transcriber.model, transcriber.settings, sha256, case.language or case.query)
+    return key_of(transcriber.model, case.audio[0].sha256, case.language or case.query)
 
 
 def _transcription(number: int, case: Case, transcriber: Metric) -> Job:

@@ -62,8 +62,8 @@ def score(
             for each in own[:rounds]:
                 each["used"] = bool(each["text"])
     return [
-        Result(len(tries[s]), evidence={"transcripts": tries[s], "wrong_language": wrong[s]})
-        for s in sounds
+        Result(len(own), evidence={"transcripts": own, "rounds": rounds, "wrong_language": other})
+        for own, other in zip(tries.values(), wrong.values(), strict=True)
     ]
 
 

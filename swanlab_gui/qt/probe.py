@@ -1,6 +1,7 @@
 """What `doctor` asks of Qt. Each probe is for a process of its own."""
 
 import os
+import sys
 from collections.abc import Iterator
 
 from swanlab_gui.qt import has_display
@@ -29,7 +30,8 @@ def probe_window() -> Iterator[Finding]:
 
 
 def probe_fonts() -> Iterator[Finding]:
-    if not has_display():
+    if sys.platform == "linux":
+        # The fonts are fontconfig's there, whether or not a display can be reached.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     import matplotlib
     from PySide6.QtGui import QFontDatabase

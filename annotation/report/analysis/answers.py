@@ -16,7 +16,6 @@ from annotation.stats.intervals import naive_ci95
 from annotation.stats.values import Bounds
 
 NAME = "answer"
-SPLITS = ("category", "subgroup", "noise")
 _PAPERS_ORDER = (
     "text creation", "information inquiry", "solution request", "opinion exchange",
     "paralinguistic", queries.CLEAN,
@@ -43,7 +42,7 @@ class Answers:
     """This, the categories and `utmos` leave out the noisy copies that `noise` made."""
     utmos: float | None
     splits: Mapping[str, Mapping[str, Mean]]
-    """By each of `SPLITS`, and then by its values."""
+    """By `category`, `subgroup` and `noise`, and then by their values."""
     drops: Mapping[str, Mean]
     """By noise: the clean query's score less that of its noisy copy."""
 
