@@ -69,6 +69,8 @@ class TrialScreen(QWidget):
 
     def release_player(self) -> None:
         """Whatever is played from now on is no part of this trial."""
+        if self._has_player:
+            self._draft.playheads_s = self._player.playheads_s
         self._has_player = False
         self._player.pause()
 

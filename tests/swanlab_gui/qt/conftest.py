@@ -1,7 +1,7 @@
 from contextlib import ExitStack
 
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QEvent, QSettings
 
 from annotation.store import Study
 from swanlab_gui.qt.app import application
@@ -17,7 +17,9 @@ def app(qapp, tmp_path):
     """As on a first start in English, whatever this machine's user has chosen."""
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, str(tmp_path / "preferences"))
     remember(language="en")
-    return application()
+    yield application()
+    # Else a dialog that one test left open would take the next test's keys.
+    qapp.sendPostedEvents(None, QEvent.DeferredDelete)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QComboBox
 
@@ -49,7 +49,7 @@ def drop(window, path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path)])
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPoint(9, 9), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+        event = kind(QPointF(9, 9), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
         QApplication.sendEvent(window, event)
     QApplication.processEvents()
 
