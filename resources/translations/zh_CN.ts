@@ -522,8 +522,8 @@
         <translation>您</translation>
     </message>
     <message>
-        <source>The other raters</source>
-        <translation>其他评分员</translation>
+        <source>The raters</source>
+        <translation>评分员</translation>
     </message>
     <message>
         <source>Your decision is not saved yet. {why}</source>

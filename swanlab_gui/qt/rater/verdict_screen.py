@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from annotation.blind import AnswerKey
+from annotation.blind import AnswerKey, Mark
 from annotation.draft import Draft
 from annotation.errors import UserError
 from annotation.reviewing import Hearing, Review
@@ -48,7 +48,7 @@ class VerdictScreen(QWidget):
         self.cards: dict[AnswerKey, CaseCard] = {
             opinion.case: CaseCard(
                 said(trial.questions, opinion.values, opinion.reason),
-                " · ".join(f"{self.listening.described(m)} {m.note}" for m in opinion.marks),
+                " · ".join(map(self._described, opinion.marks)),
                 [decision for decision in Decision if hearing.allows(opinion, decision)],
             )
             for opinion in hearing.opinions
@@ -92,10 +92,13 @@ class VerdictScreen(QWidget):
         if event.key() in keys and (event.key() in seeking or not event.isAutoRepeat()):
             keys[event.key()]()
 
+    def _described(self, mark: Mark) -> str:
+        return self.listening.described(mark) + f" “{mark.note}”" * bool(mark.note)
+
     def _compared(self) -> Card:
-        """Question by question: the reviewer's own answer, and those that need no verdict."""
+        """Question by question: the reviewer's own answer, and those of all the raters."""
         form, own = QFormLayout(), self._hearing.own
-        others = [opinion.values for opinion in self._hearing.opinions if not opinion.case]
+        others = [opinion.values for opinion in self._hearing.opinions]
         for question in self._hearing.trial.questions:
             name = question.name
             mine = answer_words(question, own.values[name]) if own.values else "–"
@@ -104,7 +107,7 @@ class VerdictScreen(QWidget):
             if theirs := sorted(values[name] for values in others if name in values):
                 shown = (answer_words(question, v) if question.paired else f"{v:g}" for v in theirs)
                 rest = label(", ".join(shown), wrap=True)
-                form.addRow(label(self.tr("The other raters"), "muted"), rest)
+                form.addRow(label(self.tr("The raters"), "muted"), rest)
         return Card(form)
 
     def _move_to(self, card: CaseCard) -> None:

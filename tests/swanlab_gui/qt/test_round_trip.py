@@ -88,7 +88,7 @@ def test_pack_rate_merge_review_redo_and_report(cli, at, tmp_path):
         for against_bo in ("2", "3"):
             assert "A rater answered" not in rev.sees
             prefer_long(rev, much=False)
-            assert "Artefact !" in rev.sees
+            assert "Artefact “!”" in rev.sees
             assert not any(name in rev.sees.split() for name in ("ann", "bo", "long", "short"))
             for card in rev.window.page.cards.values():
                 if "About the same" in card.accessibleName():
