@@ -1,4 +1,4 @@
-"""The round trip to offline laptops: `pack` and `merge`."""
+"""The round trip to offline laptops: `pack`, `merge` and `bundle`."""
 
 from pathlib import Path
 
@@ -59,4 +59,14 @@ def merge(study: Path, returns: tuple[Path, ...]) -> None:
         raise UserError(f"Refused {counted(len(refused), 'file')}, which changed nothing.", refused)
 
 
-COMMANDS = [pack, merge]
+@click.command()
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder for the app.")
+def bundle(out: Path) -> None:
+    """Build a rater's app that needs no Python, for this operating system."""
+    from swanlab_gui.workflows.bundling import build_app
+
+    click.echo("Building the app, which takes a few minutes.", err=True)
+    click.echo(f"Copy {build_app(out)} to each laptop, whole.")
+
+
+COMMANDS = [pack, merge, bundle]

@@ -11,8 +11,8 @@ from swanlab_gui.qt import has_display
 _place_argument = click.argument("study", metavar="STUDY|PACK", type=PATH)
 
 
-def open_rating(study: Path | None, rater: str | None = None, *, reviewing: bool = False) -> None:
-    """Show the rater's window until it is closed. It asks for the study or the rater if need be."""
+def open_rating(study: Path, rater: str | None = None, *, reviewing: bool = False) -> None:
+    """Show the rater's window until it is closed. It asks who is there if need be."""
     if not has_display():
         raise UserError(
             "Rating needs a window, and there is no display here. Run this on a desktop."

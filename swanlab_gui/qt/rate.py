@@ -3,8 +3,6 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
-
 from swanlab_gui.qt.app import application
 from swanlab_gui.qt.rater.start import StartScreen
 from swanlab_gui.qt.rater.who import WhoDialog
@@ -12,18 +10,23 @@ from swanlab_gui.qt.rater.window import RaterWindow
 from swanlab_gui.workflows.rating import open_panel
 
 
-def run(path: Path | None, rater: str | None, *, reviewing: bool = False) -> None:
+def run(path: Path, rater: str | None, *, reviewing: bool = False) -> None:
     """Returns when the last window is closed."""
     app = application()
     with ExitStack() as stack:
-        first: QWidget | None
-        if path is None:
-            first = StartScreen(lambda chosen: open_window(chosen, rater, stack) is not None)
-            first.show()
-        else:
-            first = open_window(path, rater, stack, reviewing=reviewing)
-        if first:
+        if open_window(path, rater, stack, reviewing=reviewing):
             app.exec()
+
+
+def run_unattended(path: Path | None) -> None:
+    """Without a terminal: what is wrong with the path is said on the start screen."""
+    app = application()
+    with ExitStack() as stack:
+        start = StartScreen(lambda chosen: open_window(chosen, None, stack) is not None)
+        start.show()
+        if path:
+            start.choose(path)
+        app.exec()
 
 
 def open_window(

@@ -25,6 +25,8 @@ from swanlab_gui.sound.messages import (
 LOOP_S = 5.0
 QUIETEST_DB = -30
 """There is no mute, so that what counts as heard was audible."""
+AS_SOUND_PROCESS = "--sound-process"
+"""The self-contained app has no Python to start, and starts itself again with this."""
 
 _CLOSES_WITHIN_S = 1
 
@@ -57,8 +59,10 @@ class Player:
         """Look at devices and files afresh, and wait, paused, on that device or the usual one."""
         self.close()
         named = [device] if device else []
+        frozen = getattr(sys, "frozen", False)
+        program = [AS_SOUND_PROCESS] if frozen else ["-P", "-m", "swanlab_gui.sound.process"]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "swanlab_gui.sound.process", *named],
+            [sys.executable, *program, *named],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # Decoders and ALSA chatter there, sometimes with a file's name.

@@ -113,7 +113,7 @@ def _feed(stream: Any, rate_hz: int, link: Link[Report, Order]) -> None:
             reported = played
 
 
-def _main(wanted_name: str | None = None) -> None:
+def main(wanted_name: str | None = None) -> None:
     # Ctrl+C in the terminal reaches this process too, and is the window's to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     link = Link[Report, Order](sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
@@ -127,4 +127,4 @@ def _main(wanted_name: str | None = None) -> None:
 
 
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    main(*sys.argv[1:])

@@ -16,7 +16,6 @@ from annotation.sitting import Sitting
 from annotation.store import Study
 from swanlab_gui.sound.messages import Track
 from swanlab_gui.workflows.raters import admit
-from swanlab_gui.workflows.review import assign_reviews, issue_second_listenings
 from swanlab_gui.workflows.tracks import tracks
 
 
@@ -70,12 +69,17 @@ def is_pack(path: Path) -> bool:
 
 
 def seat(study: Study, name: str) -> Seat:
+    # Imported late, here and below: a pack needs no statistics, and opens sooner without them.
+    from swanlab_gui.workflows.review import issue_second_listenings
+
     rater = admit(study, name)
     issue_second_listenings(study)
     return Seat(Sitting(study.booklet(rater)), tracks(study, rater).__getitem__)
 
 
 def seat_reviewer(study: Study, name: str) -> Seat:
+    from swanlab_gui.workflows.review import assign_reviews
+
     [reviewer] = assign_reviews(study, [name])
     review = Review(study.review_booklet(reviewer))
     if review.sitting.trial is None and review.hearing() is None:

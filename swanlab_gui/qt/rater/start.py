@@ -32,6 +32,9 @@ class StartScreen(QWidget):
         self.resize(900, 520)
         self._translate()
 
+    def choose(self, path: Path) -> None:
+        self._chosen.emit(str(path))
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
         if len(urls) == 1 and urls[0].isLocalFile():

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QApplication, QComboBox
 
 from annotation.model import Trial
 from annotation.store import Study
-from swanlab_gui.cli.rate import open_rating
+from swanlab_gui import rater_app
 from swanlab_gui.qt.rater.start import StartScreen
 from swanlab_gui.qt.rater.window import RaterWindow
+from tests.laptops import rate
 from tests.rater import Rater, texts
 from tests.sittings import make_study, single
 
@@ -84,17 +85,20 @@ def test_the_window_asks_who_is_rating(cli, qtbot, then, study, open_panel, keys
     assert raters_of_ratings(study) == [name]
 
 
-def test_a_study_can_be_dropped_on_the_start_screen(qtbot, then, study, tmp_path):
-    def drop_both():
+def test_a_pack_can_be_dropped_on_the_start_screen(cli, qtbot, then, study, tmp_path):
+    cli("pack", study, "--out", tmp_path)
+
+    def drop_pack():
+        QApplication.processEvents()
         screen = shown(StartScreen)
-        drop(screen, tmp_path / "holiday")
         assert "There is no study in holiday" in texts(screen)
-        drop(screen, study)
+        drop(screen, tmp_path / "r1.swanpack")
         assert not screen.isVisible()
         Rater(qtbot, shown(RaterWindow)).press("Return", "4", "Return")
 
-    then(drop_both)
-    open_rating(None, "r1")
+    then(drop_pack)
+    rater_app.main([str(tmp_path / "holiday")])
+    cli("merge", study, rate(tmp_path / "r1.swanpack", [], save_as=tmp_path / "sent"))
     assert raters_of_ratings(study) == ["r1"]
 
 
