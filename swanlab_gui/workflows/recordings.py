@@ -13,6 +13,7 @@ from annotation.store import Study
 from annotation.store.material import ClipKey
 from autoscore.audio import AudioError, open_audio
 from swanlab_gui.sound.loudness import LoudnessMeter
+from swanlab_gui.sound.rendering import within_limit
 from swanlab_gui.workflows.progress import Progress, unobserved
 
 _Result = TypeVar("_Result")
@@ -38,7 +39,7 @@ def measure(audio_dir: Path, path: str) -> Measured:
     sha256, sound, frames = file_digest(audio_dir / path), hashlib.sha256(), 0
     with open_audio(audio_dir / path) as audio:
         meter = LoudnessMeter(audio.rate_hz, audio.channels)
-        for block in audio.blocks():
+        for block in within_limit(audio.blocks(), audio.rate_hz):
             meter.add(block)
             sound.update(block.data)
             frames += len(block)

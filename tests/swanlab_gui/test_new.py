@@ -9,8 +9,11 @@ from annotation.errors import UserError
 from annotation.model import Rater, Task
 from annotation.questions import Scale, Words
 from annotation.store import Study
+from swanlab_gui.sound import rendering
+from swanlab_gui.sound.reel import load
 from swanlab_gui.workflows.raters import admit
 from swanlab_gui.workflows.recordings import refresh
+from swanlab_gui.workflows.tracks import tracks
 from tests.material import RATE_HZ, audio_folder, tone, write_audio, write_text
 
 
@@ -171,3 +174,27 @@ def test_a_named_panel_admits_no_stranger(new, study):
     new("--raters", "r1,r2")
     with study() as made, pytest.raises(UserError, match=r"no rater 'r3'.*r1, r2"):
         admit(made, "r3")
+
+
+def test_awkward_audio_from_real_services(cli, data, study, tmp_path):
+    shutil.copytree(data / "awkward", tmp_path / "awkward" / "x")
+    options = ("--audio", tmp_path / "awkward", "--questions", "mos", "--raters", "ann")
+    said = cli("new", tmp_path / "s", *options, status=1).stderr
+    for problem in (
+        "left out: x/nan.wav: it has samples that are NaN",
+        "left out: x/api-error.wav: it holds text",
+        "cut short: x/cut-short.wav ends early",
+        "silent: x/silent.wav",
+    ):
+        assert problem in said
+    with study() as made:
+        played = {track.path.stem: track for track in tracks(made, "ann").values()}
+    assert not played.keys() & {"nan", "api-error"}
+    assert played["silent"].gain == 1
+    assert 0.05 < max(load(played["float-over-full-scale"], 48_000).summary.peaks) < 1
+
+
+def test_a_clip_past_the_limit_is_left_out(new, audio, monkeypatch):
+    monkeypatch.setattr(rendering, "LONGEST_CLIP_S", 10)
+    write_audio(audio / "base" / "003.flac", np.zeros(11 * RATE_HZ))
+    assert "base/003.flac: it is longer than the limit" in new(status=1).stderr

@@ -1,5 +1,7 @@
 """A study grows and moves while people are rating it."""
 
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -72,3 +74,24 @@ def test_a_wrong_setting_changes_none(cli, new, change, told):
     assert told in cli("settings", folder, "chance=0.01", change, status=1).stderr
     said = cli("settings", folder, "Heard-Enough=0.5", "show_waveform=true").stdout.split()
     assert {"chance=0.005", "heard_enough=0.5", "show_waveform=true"} <= set(said)
+
+
+def test_names_that_another_system_spelled_anew_are_found_again(cli, new, tmp_path):
+    write_audio(tmp_path / "audio/x/cafe\u0301.WAV", tone(), format="WAV")
+    folder = new("ann")
+    (tmp_path / "audio/x/cafe\u0301.WAV").rename(tmp_path / "audio/x/caf\u00e9.wav")
+    assert "Added 0 clips" in cli("add", folder).stdout
+    assert "ann: 1 trial" in cli("pack", folder, "--out", tmp_path / "packs").stdout
+
+
+def test_scoring_and_merging_at_once_both_finish(cli, new, table, tmp_path):
+    folder = new("ann", "mos", 20)
+    cli("pack", folder, "--out", tmp_path)
+    command = [sys.executable, "-m", "swanlab_gui", "score", folder, "--metrics", "reverb"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as scoring:
+        # Each merge takes the write lock, so the two meet whenever a score is stored.
+        while scoring.poll() is None:
+            cli("merge", folder, rate(tmp_path / "ann.swanpack", [3], save_as=tmp_path / "sent"))
+    cli("merge", folder, rate(tmp_path / "ann.swanpack", [3] * 40, save_as=tmp_path / "sent"))
+    assert scoring.returncode == 0
+    assert len(table(folder)) == len(table(folder, "scores")) == 40
