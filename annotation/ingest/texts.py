@@ -10,7 +10,7 @@ from annotation.ingest.formats import Kind, read_table
 from annotation.ingest.names import without_extension
 from annotation.ingest.records import Records, table_of
 from annotation.ingest.tables import Table
-from annotation.ingest.wildspeech import wildspeech_texts
+from annotation.ingest.wildspeech import as_query, wildspeech_texts
 from annotation.languages import language_code
 from annotation.model import Item
 
@@ -19,8 +19,6 @@ def read_texts(path: Path, columns: Mapping[str, str] | None = None) -> list[Ite
     table = read_table(path, _TEXTS, columns)
     tags = {key: name for key, name in table.columns.items() if key not in _OWN_COLUMNS}
     spoken = table.has(queries.CHECKLIST) or table.has(queries.QUERY_AUDIO)
-    if spoken:
-        tags |= {key: key for key in tags if key in queries.TAGS}
     first: dict[str, tuple[str, Item]] = {}
     faults = []
     for row in table.rows:
@@ -29,9 +27,9 @@ def read_texts(path: Path, columns: Mapping[str, str] | None = None) -> list[Ite
             row.get("text"),
             language_code(row.get("language")),
             row.get("scenario"),
-            {name: row.get(key) for key, name in tags.items() if row.get(key)}
-            | ({queries.KIND: queries.QUERY} if spoken else {}),
+            {name: row.get(key) for key, name in tags.items() if row.get(key)},
         )
+        item = as_query(item) if spoken else item
         place, earlier = first.setdefault(item.id.casefold(), (row.place, item))
         if not item.id:
             faults.append(f"{row.place} has no item")

@@ -1,6 +1,9 @@
-"""WildSpeech-Bench's queries as a table of texts."""
+"""Spoken queries: WildSpeech-Bench's as a table of texts, and any table's as items."""
 
+import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +11,7 @@ from annotation import queries
 from annotation.errors import UserError
 from annotation.ingest.records import Records, table_of
 from annotation.ingest.tables import Table, column_key
+from annotation.model import Item
 
 _NOISES = ("human noise", "natural noise")
 
@@ -29,6 +33,19 @@ def wildspeech_texts(path: Path, records: Records) -> Table | None:
             for row, (number, record) in enumerate(keyed.items())
         ),
     )
+
+
+def as_query(item: Item) -> Item:
+    """With its tags in one spelling, since the report groups answers by them."""
+    tags = {
+        key if (key := column_key(name)) in queries.TAGS else name: value
+        for name, value in item.tags.items()
+    }
+    for key in tags.keys() & {queries.CATEGORY, queries.SUBGROUP, queries.NOISE}:
+        tags[key] = _words(tags[key])
+    with suppress(KeyError, ValueError):
+        tags[queries.SNR_DB] = f"{float(tags[queries.SNR_DB].replace(',', '.')):g}"
+    return replace(item, tags=tags | {queries.KIND: queries.QUERY})
 
 
 def _plain(row: int, record: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,4 +72,5 @@ def _plain(row: int, record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _words(value: object) -> str:
-    return column_key(str(value or "")).replace("_", " ")
+    text = unicodedata.normalize("NFKC", str(value or ""))
+    return column_key(text).replace("_", " ").rstrip(".")

@@ -94,6 +94,14 @@ def test_a_labs_own_table_of_queries(cli, tmp_path):
     assert (c.tags, c.query) == ({"text_is": "query"}, None)
 
 
+def test_groups_typed_by_hand_get_one_spelling(cli, tmp_path):
+    rows = "item;text;checklist;Noise;SNR dB;Topic\na;Why?;;Human_Noise.;2,50;Art\n"
+    cli("import", "texts", tmp_path / "study", write_text(tmp_path / "q.csv", rows))
+    with Study.open(tmp_path / "study") as study:
+        tags = study.items.all()["a"].tags
+    assert tags == {"noise": "human noise", "snr_db": "2.5", "Topic": "Art", "text_is": "query"}
+
+
 def test_files_that_would_misnumber_the_rows_are_refused(cli, tmp_path):
     def refusal(path):
         return cli("import", "texts", tmp_path / "study", path, status=1).output
