@@ -8,7 +8,9 @@ from random import Random
 
 from annotation.model import Item, Task
 
-# Intervals resample items, and say little with fewer than this.
+# The report tests two systems only where they share this many items.
+_ENOUGH_TO_COMPARE = 5
+# A smaller sample serves correlations alone, whose intervals say little with fewer items than this.
 _FEWEST_ITEMS = 10
 
 
@@ -27,7 +29,9 @@ def sample(tasks: Sequence[Task], count: int, items: Mapping[str, Item], rng: Ra
     ranked = _stratified([items[item] for item in sorted({task.item for task in tasks})], rng)
     strata = len({(item.language, item.scenario) for item in ranked})
     paired = len(tasks[0].systems) == 2
-    wanted = count if paired else max(math.ceil(count / len(left)), strata, _FEWEST_ITEMS)
+    each_system = math.ceil(count / len(left))
+    fewest = each_system if each_system >= _ENOUGH_TO_COMPARE else _FEWEST_ITEMS
+    wanted = count if paired else max(fewest, strata)
     language_size = Counter(item.language for item in ranked)
 
     uses = Counter[object]()

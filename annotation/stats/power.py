@@ -49,19 +49,14 @@ def detectable_difference(
     A true difference moves an estimate and leaves its standard error alone. So the report's own
     test is run on noise, and each run tells how large a difference would have passed it.
     """
-    if not np.size(rater):
-        return None
     spread = spread or (SINGLE if system_b is None else PAIRED)
-    sides = _codes([system] if system_b is None else [system, system_b])
-    design = Panel.of(_codes(rater), _codes(item), sides[0], np.zeros(sides.shape[1]), *sides[1:])
     generator = np.random.default_rng(0)
 
     def run(contrast: Contrast) -> Estimate | None:
         estimate = _filled_with_noise(contrast, spread, generator).estimate()
         return estimate if isinstance(estimate, Estimate) else None
 
-    testable = [contrast for contrast in contrasts(design) if run(contrast)]
-    if not testable:
+    if not (testable := comparable_pairs(rater, item, system, system_b)):
         return None
     runs = (run(testable[draw * len(testable) // _DRAWS]) for draw in range(_DRAWS))
     needed = [
@@ -71,6 +66,18 @@ def detectable_difference(
         for sign in (-1, 1)
     ]
     return float(np.quantile(needed, power))
+
+
+def comparable_pairs(
+    rater: ArrayLike, item: ArrayLike, system: ArrayLike, system_b: ArrayLike | None = None
+) -> list[Contrast]:
+    """The pairs of systems that have enough items and raters for the report to test them."""
+    if not np.size(rater):
+        return []
+    sides = _codes([system] if system_b is None else [system, system_b])
+    noise = np.random.default_rng(0).standard_normal(len(sides[0]))
+    design = Panel.of(_codes(rater), _codes(item), sides[0], noise, *sides[1:])
+    return [each for each in contrasts(design) if isinstance(each.estimate(), Estimate)]
 
 
 def _codes(names: ArrayLike | list[ArrayLike]) -> Codes:

@@ -57,7 +57,7 @@ def _read(answers: Callable[[Row], _Answers], table: Table) -> Table:
             f"{table.path} does not say the rater, since its test had no questionnaire. "
             "Add a column for the rater between session_test_id and trial_id."
         )
-    rows = []
+    rows: list[tuple[str, dict[str, object]]] = []
     for row in table.rows:
         heard = {"rater": " ".join(filter(None, map(row.get, who))), "item": row.get("trial_id")}
         rows += ((row.place, {**row.cells, **heard, **answer}) for answer in answers(row))

@@ -1,6 +1,7 @@
 """What a reader must know before trusting the figures."""
 
 from collections.abc import Iterator
+from math import comb
 
 from annotation.phrases import counted, listed
 from annotation.report.analysis import Analysis
@@ -36,6 +37,12 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             f"On {joined(uneven)}, the systems' means rest on different items, "
             "so a gap between two means may come from the items."
         )
+    for name, result in analysis.questions.items():
+        if result.question.paired and len(result.pairs) < comb(len(result.systems), 2):
+            yield (
+                f"On {name}, not every system met every other, so a mean preference depends on "
+                "the opponents. Bradley–Terry strengths allow for that."
+            )
     for metric in analysis.metrics.values():
         if failed := sum(count for (_, failed), count in metric.reasons.items() if failed):
             unit = "pair" if metric.pairwise else "clip"

@@ -43,7 +43,8 @@ def _tested(result: QuestionAnalysis, leader: str | None) -> Iterator[str]:
 
     beaten = [pair.b for pair in differing if pair.a == leader]
     close = [pair.b for pair in tested if pair.a == leader and not pair.differs]
-    clauses = [f"is ahead of {named(*beaten)}"] * bool(beaten)
+    whom = "every other system" if 3 < len(beaten) == len(result.systems) - 1 else named(*beaten)
+    clauses = [f"is ahead of {whom}"] * bool(beaten)
     clauses += [f"was not shown to differ from {named(*close)}"] * bool(close)
     if clauses:
         yield f"It {', but '.join(clauses)}."

@@ -61,10 +61,12 @@ def _means_table(result: QuestionAnalysis) -> Table:
         ]
         for name, each in sorted(systems.items(), key=lambda entry: entry[1].set)
     ]
+    within_sets = (pair for pair in result.pairs if systems[pair.a].set == systems[pair.b].set)
+    untested = "" if all(pair.tested for pair in within_sets) else ", or could not be tested"
     notes = [
         "Preference is the mean over all of a system's opponents." * question.paired,
         "Intervals are clustered by rater and item.",
-        "Systems that share a letter were not shown to differ." * grouped,
+        f"Systems that share a letter were not shown to differ{untested}." * grouped,
         "Systems in different sets could not be tested against each other." * several_sets,
     ]
     return Table(

@@ -8,7 +8,7 @@ from annotation.report.analysis.correlations import Correlation
 from annotation.report.analysis.matching import largest_disagreements
 from annotation.report.analysis.rivalries import Rivalry
 from annotation.report.charts.scatter import draw_scatters
-from annotation.report.charts.style import grid_size_in
+from annotation.report.charts.style import MOST_TOLD_APART, grid_size_in
 from annotation.report.document import Block, Cell, Chart, Column, Group, Heading, Table
 from annotation.report.wording import scale_digits
 
@@ -29,7 +29,7 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
             f"scatter-{name}",
             f"Listeners on {name} against each metric",
             grid_size_in(len(trackers)),
-            partial(draw_scatters, correlations=trackers, systems=analysis.systems),
+            partial(draw_scatters, correlations=trackers, systems=_drawn(analysis, trackers)),
             _POINTS[trackers[0].level]
             + " On a dashed line, the two are equal." * any(c.match.common_scale for c in trackers),
         )
@@ -40,6 +40,13 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
         if more:
             title = f"Where metrics and listeners differ most on {name}"
             yield Group(more, "folded", title + ", and metric against metric" * bool(rivalries))
+
+
+def _drawn(analysis: Analysis, trackers: Sequence[Correlation]) -> list[str]:
+    """All systems where they can be told apart, so that each keeps its colour in every chart."""
+    if len(analysis.systems) <= MOST_TOLD_APART:
+        return analysis.systems
+    return sorted({unit.system for each in trackers for unit in each.match.units})
 
 
 def _correlations_table(analysis: Analysis, trackers: Sequence[Correlation]) -> Table:

@@ -53,6 +53,11 @@ def test_systems_of_different_items_are_ranked_apart():
     assert "rest on different items" in report["warnings"][0]
 
 
+def test_preferences_against_different_opponents_come_with_a_caution():
+    ratings = [r for r in STUDY.ratings if {r.system, r.system_b} != {"best", "poor"}]
+    assert "not every system met every other" in data_of(results(ratings))["warnings"][0]
+
+
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
@@ -74,7 +79,7 @@ def test_the_methods_give_what_reviewers_ask_for():
         "6 raters [their expertise], who speak Chinese or English, gave 720 ratings",
         "−23.0 LUFS",
         "“How natural does the speech sound?” from 1 to 5 in steps of 1 (1 = Bad",
-        "48 clips with 6 raters each",
+        "48 clips of 12 items, with 6 raters each",
         "Holm's correction",
         "fidelity, a predicted rating from 1 to 5, by a predictor",
     ):

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from annotation.stats.bootstrap import percentile_ci95, resample_points, resample_systems
-from annotation.stats.power import detectable_difference
+from annotation.stats.power import comparable_pairs, detectable_difference
 from benchmarks.interval_coverage import DESIGNS, coverage, false_alarms, planned, power
 
 
@@ -25,6 +25,12 @@ def test_equal_systems_seldom_differ_and_the_planned_difference_is_found(name):
 
 def test_one_rater_can_detect_nothing():
     assert detectable_difference(["ann"] * 12, list(range(6)) * 2, ["a"] * 6 + ["b"] * 6) is None
+
+
+def test_only_systems_that_share_five_items_are_planned_to_be_tested():
+    items = {"a": range(5), "b": range(6), "c": range(2, 9)}
+    rows = [(rater, item, system) for rater in "pq" for system in items for item in items[system]]
+    assert [(pair.a, pair.b) for pair in comparable_pairs(*zip(*rows, strict=True))] == [(0, 1)]
 
 
 def test_weighing_items_is_resampling_them():
