@@ -33,6 +33,7 @@ _RINGING = 860  # Envelope samples after which the 4 Hz filter has died down to 
 class Srmr:
     def __init__(self, device: str) -> None:
         self._batches = Batches(device, on_cpu=8, on_gpu=512)
+        self._on_cpu = self._batches.device.type == "cpu"
         self._tensor = partial(torch.tensor, dtype=torch.float32, device=device)
         weights, _ = fft_weights(_FFT, RATE_HZ, _CHANNELS, 1, _LOWEST_HZ, RATE_HZ / 2, _FFT / 2 + 1)
         self._gammatones = self._tensor(weights)
@@ -60,7 +61,14 @@ class Srmr:
 
     def _gammatonegram(self, samples: Samples) -> torch.Tensor:
         frames = self._tensor(samples).unfold(0, _FFT, _HOP)
-        return torch.matmul(self._gammatones, torch.fft.rfft(frames * self._taper).abs().T)
+        # On a CPU, as many frames at a time as stay in the cache.
+        parts = frames.split(800 if self._on_cpu else len(frames))
+        return torch.cat([self._gammatones @ self._magnitudes(part).T for part in parts], 1)
+
+    def _magnitudes(self, frames: torch.Tensor) -> torch.Tensor:
+        spectra: torch.Tensor = torch.fft.rfft(frames * self._taper)
+        # numpy's complex magnitude is vectorised, and five times as fast as torch's.
+        return torch.from_numpy(np.abs(spectra.numpy())) if self._on_cpu else spectra.abs()
 
     def _make_filters(self, columns: int) -> tuple[int, torch.Tensor, torch.Tensor]:
         """The FFT's size, each filter's response, and each sample's weight in the energy."""
