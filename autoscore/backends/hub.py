@@ -31,9 +31,15 @@ def snapshot(source: str | Path, model_dir: Path | None, *choices: Sequence[str]
                 return folder
     with downloading(source):
         for patterns in choices:
-            if folder := download(patterns, offline=False):
+            # The weights first, so that nothing is downloaded of a model for another engine.
+            if download(patterns[:1], offline=False) and (
+                folder := download(patterns, offline=False)
+            ):
                 return folder
-        raise FileNotFoundError("it has no weights in a known format")
+    raise ScoringError(
+        f"{source} has no {' or '.join(patterns[0] for patterns in choices)}. If it is a model "
+        "for another engine, name that too: --model ROLE=ENGINE:SOURCE."
+    )
 
 
 def transformers_snapshot(source: str | Path, model_dir: Path | None) -> Path:

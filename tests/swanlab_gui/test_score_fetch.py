@@ -43,3 +43,12 @@ def test_a_fetched_folder_serves_after_it_is_carried_off(cli, publisher, tmp_pat
     (whisper / "config.json").unlink()
     with pytest.raises(ScoringError, match="swanlab-gui fetch"):
         backends.fetch(Options().model("asr"), there)
+
+
+def test_a_model_for_another_engine_is_named_and_not_downloaded(tmp_path):
+    model = Options("paper", {"asr": "openai/whisper-base"}).model("asr")
+    with pytest.raises(
+        ScoringError, match=r"has no model\.pt\. If it is a model for another engine"
+    ):
+        backends.fetch(model, tmp_path)
+    assert not list(tmp_path.rglob("*.safetensors"))
