@@ -9,6 +9,8 @@ _MOST = {
     "MB when unpacked": 400,
     "lines": 2_000_000,
     "cells": 20_000_000,
+    "characters on a line": 5_000_000,
+    "JSON objects and lists": 3_000_000,
 }
 
 

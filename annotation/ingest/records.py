@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.errors import UserError
+from annotation.ingest.limits import check_size
 from annotation.ingest.names import tidy
 from annotation.ingest.tables import Row, Table, column_key
 
@@ -21,6 +22,7 @@ def looks_like_json(path: Path, text: str) -> bool:
 
 
 def read_records(path: Path, text: str) -> Records:
+    check_size(path, text.count("{") + text.count("["), "JSON objects and lists")
     try:
         if text.lstrip().startswith("["):
             number = 1

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -31,25 +32,27 @@ class Sheet:
 
 def read_text(path: Path) -> str:
     content = read_bytes(path)
+    check_size(path, max(map(content.count, _DELIMITERS.encode())), "cells")
+    check_size(path, max(map(content.count, b"\n\r")), "lines")
     # Only these words tell encodings apart, and in a table of numbers the detector overlooks them.
-    words = content if b"\0" in content else b" ".join(_WORD_BEYOND_ASCII.findall(content))
-    encoding = chardet.detect(words, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    words = (found[0] for found in islice(_WORD_BEYOND_ASCII.finditer(content), 10_000))
+    sample = content if b"\0" in content else b" ".join(words)
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     unreadable = "is not text in a known encoding. Save it as CSV in UTF-8."
     try:
-        text = io.StringIO(content.decode(encoding), newline=None).read()
+        text = content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}, line {line}, {unreadable}") from None
     if "\0" in text:
         raise UserError(f"{path} {unreadable}")
-    check_size(path, max(map(text.count, _DELIMITERS)), "cells")
-    check_size(path, text.count("\n"), "lines")
     return text
 
 
 def text_sheets(path: Path, text: str) -> Iterator[Sheet]:
     """One reading for each delimiter. The right one is that which shows the expected header."""
     lines = io.StringIO(text).readlines()
+    check_size(path, max(map(len, lines), default=0), "characters on a line")
     for delimiter in _DELIMITERS:
         yield Sheet(_delimited(path, lines, delimiter), delimiter)
 

@@ -108,9 +108,10 @@ def test_a_sample_the_size_of_swanbenchs_is_stratified():
     assert spread(by_system, by_system) <= 2
 
 
-def test_sampled_clips_share_items_so_that_systems_can_be_compared():
-    tasks = plan(5, 40, 1, screens=["mos"], counts={("mos",): 60}).tasks
-    assert list(Counter(task.item for task in tasks).values()) == [5] * 12
+@pytest.mark.parametrize("each", [5, 12])
+def test_sampled_clips_share_items_so_that_systems_can_be_compared(each):
+    tasks = plan(5, 40, 1, screens=["mos"], counts={("mos",): 5 * each}).tasks
+    assert list(Counter(task.item for task in tasks).values()) == [5] * each
 
 
 @pytest.mark.parametrize(("minutes", "ratings"), [(2000, 10), (500, 5), (60, 3)])

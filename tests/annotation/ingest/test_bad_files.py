@@ -62,6 +62,8 @@ def overstated():
     [
         (lambda: b"\n" * 2_000_001, "2,000,000 lines"),
         (lambda: b"," * 20_000_001, "20,000,000 cells"),
+        (lambda: b"a" * 5_000_001, "5,000,000 characters on a line"),
+        (lambda: b'{"a": ' + b"[" * 3_000_000, "3,000,000 JSON objects"),
         (overstated, "400 MB when unpacked"),
         (lambda: with_row(b'<row r="9999999999"><c r="A1"/></row>'), "2,000,000 lines"),
     ],

@@ -86,6 +86,15 @@ def test_one_name_in_a_long_table_tells_its_encoding(tmp_path, encoding, names):
         assert ratings(write_text(tmp_path / "r.csv", text, encoding))[300].rater == name
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8"])
+def test_long_chinese_texts_are_decoded(tmp_path, encoding):
+    # Of three lengths, so that the detector's sample ends within a character.
+    for lead in ("a", "ab", "abc"):
+        text = lead + "今天的天气很好。" * 15_000
+        path = write_text(tmp_path / "t.csv", f"item,text\n1,{text}\n", encoding)
+        assert read_texts(path) == [Item("1", text)]
+
+
 @pytest.mark.parametrize(
     ("options", "read"),
     [
