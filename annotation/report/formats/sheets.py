@@ -25,7 +25,7 @@ def flattened(table: Table, simulated: bool) -> tuple[list[str], list[list[Plain
     for row in table.rows:
         cells: list[Plain] = []
         for column, cell in zip(table.columns, row, strict=True):
-            if isinstance(cell, Undefined):
+            if cell is None or isinstance(cell, Undefined):
                 cells += [None] * (2 if column.kind == "interval" else 1)
             else:
                 cells += cell if isinstance(cell, Interval) else [cell]
