@@ -49,7 +49,7 @@ class SoundCard:
     @contextmanager
     def recording(self):
         """Gives a function that returns all that has sounded so far, as frames by two channels."""
-        path = self._folder / "recording"
+        path = self.recording_path = self._folder / "recording"
         command = [
             *("parec", f"--server={self.address}", "--device=ears.monitor", "--latency-msec=20"),
             *("--format=float32le", "--channels=2", f"--rate={RATE_HZ}"),
