@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QEventLoop, QMimeData, QPoint, Qt, QTimer, QUrl
+from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -28,7 +28,7 @@ def pause(seconds):
     loop.exec()
 
 
-def until(condition, timeout_s=120):
+def until(condition, timeout_s=60):
     deadline = time.monotonic() + timeout_s
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
@@ -113,13 +113,14 @@ class Lead:
         box.activated.emit(box.currentIndex())
         self.settle()
 
-    def choose_from_menu(self, name, *path):
+    def choose_from_menu(self, name, *path, wait=True):
         menu = self.find(name, QAbstractButton).menu()
         menu.aboutToShow.emit()
         for text in path:
             [action] = [each for each in menu.actions() if each.text() == text]
             menu = action.menu() or action.trigger()
-        self.settle()
+        if wait:
+            self.settle()
 
     def pick(self, path, *, wait=True):
         [dialog] = [each for each in self.window.findChildren(QFileDialog) if each.isVisible()]
@@ -138,7 +139,7 @@ def drop(target, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPoint(9, 9), Qt.CopyAction, data, LEFT, Qt.NoModifier)
+        event = kind(QPointF(9, 9), Qt.CopyAction, data, LEFT, Qt.NoModifier)
         QApplication.sendEvent(target, event)
 
 

@@ -86,11 +86,14 @@ class Worker(QObject):
             then: call for then, call in self._held_back.items() if then not in thens
         }
 
+    def forget_all(self) -> None:
+        self._sent.clear()
+        self._held_back.clear()
+
     def stop(self) -> None:
         """For good. What is under way is interrupted, and nothing more is answered."""
         self._stopping = True
-        self._sent.clear()
-        self._held_back.clear()
+        self.forget_all()
         self._process.closeWriteChannel()
 
     def close(self) -> None:

@@ -121,7 +121,7 @@ class Desk(QObject):
         self._watch.stop()
         self._guests.close()
         self.hearing.close()
-        self.worker.troubled.disconnect(self.warn)
+        self.worker.forget_all()
         jobs = self.findChildren(Job)
         for job in jobs:
             job.blockSignals(True)

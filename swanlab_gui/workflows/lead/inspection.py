@@ -14,6 +14,7 @@ from annotation.store import Study
 from annotation.store.marks import RatersMark
 from annotation.store.material import ClipKey
 from annotation.store.scores import FullScore
+from autoscore.registry import USUAL
 from swanlab_gui.sound.messages import Track
 from swanlab_gui.workflows.lead.listening import track_of
 from swanlab_gui.workflows.lead.moments import Lane, Moment, badness, moments
@@ -42,7 +43,6 @@ class Given(NamedTuple):
     value: float
     """On a pair, positive where this clip was preferred."""
     against: str | None
-    stage: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +78,7 @@ def inspect(source: Source, clip: ClipKey, focus: str | None = None) -> Inspecti
             track_of(study.audio_dir, recording, study.settings.target_lufs) if recording else None
         )
     own = [full for full in everyones if full.score.system == system]
+    own.sort(key=lambda full: variants[full.score.metric].metric not in USUAL)
     scores = [_scored(full, variants[full.score.metric], known.metrics) for full in own]
     lanes = [_lane(full, variants[full.score.metric], everyones) for full in own if full.windows]
     standings = {each.score.metric: each.standing or 0 for each in scores}
@@ -147,9 +148,9 @@ def _lane(full: FullScore, variant: Variant, everyones: Sequence[FullScore]) -> 
 def _ratings(known: Snapshot, system: str, item: str) -> Iterator[tuple[Question, list[Given]]]:
     for question in sorted(known.results.questions.values(), key=lambda each: each.paired):
         given = [
-            Given(each.rater, each.value, each.system_b, each.stage)
+            Given(each.rater, each.value, each.system_b)
             if each.system == system
-            else Given(each.rater, 0.0 - each.value, each.system, each.stage)
+            else Given(each.rater, 0.0 - each.value, each.system)
             for each in known.ratings_by_item.get(item, ())
             if each.question == question.name and system in (each.system, each.system_b)
         ]

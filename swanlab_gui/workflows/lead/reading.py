@@ -23,6 +23,8 @@ class Word(NamedTuple):
     heard: str
     start_s: float
     end_s: float
+    units: int = 1
+    """How many of the error rate's words or characters share its fate."""
 
 
 def words_of(turns: Sequence[Turn], aligned: Sequence[Sequence[Any]]) -> list[Word]:
@@ -45,7 +47,7 @@ def _words(turns: Sequence[Turn], aligned: Sequence[Sequence[Any]]) -> Iterator[
         said = re.sub(
             r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", " ".join(filter(None, heard))
         )
-        yield Word(turn, *place, kind, said, starts_s[0], ends_s[-1])
+        yield Word(turn, *place, kind, said, starts_s[0], ends_s[-1], len(wrong or kinds))
         written |= not added
 
 

@@ -68,8 +68,8 @@ def staff(source: Source) -> Staff:
         ),
     ]
     notes = [
-        *map(remarks.about_conflict, assessment.conflicts),
         *remarks.about_panel(assessment.raters),
+        *map(remarks.about_conflict, assessment.conflicts),
     ]
     return Staff(Sheet(columns), assessment.raters, _farthest(assessment.given), notes)
 

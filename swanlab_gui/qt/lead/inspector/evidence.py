@@ -63,13 +63,21 @@ def _ratings(question: Question, given: Sequence[Given]) -> Iterator[QLayout]:
         yield row(Elided(question.name, "strong"), label("against…", "small"), None)
     for (simulated, against), own in sorted(groups.items()):
         name = Elided(against, "small") if against else Elided(question.name, "strong")
-        mean = label(number(fmean(each.value for each in own)))
+        mean = label(number(_mean(own)))
         who = label(f"{len(own)} simulated" if simulated else counted(len(own), "rating"), "small")
         dots = RatingDots(question.scale, [(each.rater, each.value) for each in own])
         named = ", ".join(f"{each.rater} {each.value:zg}".replace(" -", " −") for each in own)
         # Names would only repeat themselves for a simulated panel, whose dots still tell them.
         listing = [] if simulated else [label(named, "small", wrap=True)]
         yield column(row(name, None, who, mean), dots, *listing, spacing=1)
+
+
+def _mean(given: Sequence[Given]) -> float:
+    """A rater's repeats are averaged first, as in every table."""
+    by_rater = defaultdict(list)
+    for each in given:
+        by_rater[each.rater].append(each.value)
+    return fmean(map(fmean, by_rater.values()))
 
 
 def _reasons(each: Scored, hearing: Hearing) -> Iterator[Part]:

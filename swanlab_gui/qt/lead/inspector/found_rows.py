@@ -56,7 +56,8 @@ def _lane(lane: Lane, scored: Scored, painter: QPainter, frame: Frame) -> None:
         bar = frame.stretch(starts[group[0]], ends[group[-1]])
         value = values[group[lane.badness[group].argmax()]]
         share = (value - low) / (high - low) if high > low else 0.5
-        bar.setTop(bar.bottom() - 2 - share * (bar.height() - 2))
+        least = bar.height() / 6 if low else 2
+        bar.setTop(bar.bottom() - least - share * (bar.height() - least))
         gap = 1 if bar.width() > 2 * _NARROWEST_BAR_PX else 0
         painter.fillRect(bar.adjusted(gap, 0, -gap, 0), worst if in_worst[group].any() else usual)
 

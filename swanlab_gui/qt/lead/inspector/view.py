@@ -38,7 +38,7 @@ class Inspector(QWidget):
         self._checking: Checking | None = None
         self._item: str | None = None
         self._title, self._subtitle = Elided(look="page"), Elided(look="muted")
-        self._systems = Chooser("System", characters=12)
+        self._systems = Chooser("System", characters=14)
         self._systems.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._systems.chosen.connect(lambda: self._hearing.switch(self._systems.currentText()))
         self.timeline, self.script = TimelineView(self._hearing), ScriptView(self._hearing)
@@ -152,7 +152,7 @@ class Inspector(QWidget):
                 "Heard": not blind and clip.transcript,
             }
             turns += tuple(Turn(name, text) for name, text in more.items() if text)
-        counts = Counter(word.kind for word in words)
+        counts = Counter(word.kind for word in words for _ in range(word.units))
         swatches = (
             Swatch(kind, f"{counts[kind]} {name}") for kind, name in KINDS.items() if counts[kind]
         )

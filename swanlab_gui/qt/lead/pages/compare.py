@@ -89,12 +89,10 @@ class ComparePage(Page):
             self._filter.offer(found.facets)
             self._ask()
             return
-        lacking = {"Raters": not found.questions, "Scores": not found.metrics}
-        what = " and ".join(
-            n for n, lacks in zip(("ratings", "scores"), lacking.values(), strict=True) if lacks
-        )
+        needed = (("Raters", "ratings", found.questions), ("Scores", "scores", found.metrics))
+        lacking = {place: what for place, what, there in needed if not there}
+        what, ways = " or ".join(lacking.values()), (self.way_to(place, "") for place in lacking)
         text = "This page sets listeners’ ratings beside a metric’s scores, clip by clip."
-        ways = (self.way_to(place, "") for place, lacks in lacking.items() if lacks)
         self._either.advise("compare", f"There are no {what} yet", text, *ways)
 
     def _ask(self) -> None:

@@ -25,7 +25,8 @@ from swanlab_gui.workflows.lead.setting_up import Cost, Findings, Folders
 
 _LAYOUT = (
     "It holds a folder for each system, with a file for each item:\n"
-    "ours/001.wav, baseline/001.flac, and so on.\nA table of texts can be dropped with it, or later."
+    "ours/001.wav, baseline/001.flac, and so on.\n"
+    "A table of texts can be dropped with it, or later."
 )
 
 

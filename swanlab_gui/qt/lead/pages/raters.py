@@ -1,6 +1,6 @@
 """Who has done how much, what speaks against whom, and the way of packs out and returns in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from swanlab_gui.workflows.lead import actions
 from swanlab_gui.workflows.lead.sheet import Sheet
 from swanlab_gui.workflows.lead.staffing import Staff, staff
 
-_MOST_NOTES = 20
+_MOST_NOTES = 3
 
 
 class RatersPage(Page):
@@ -30,13 +30,17 @@ class RatersPage(Page):
         self._rater = ""
         self.table, self._farthest = Table("Raters"), Table("Farthest from the others")
         self._name, self._evidence = Slot(), Slot()
+        self._notes = label(look="small", wrap=True)
         self._caption = label("Ratings farthest from the others’", "caption")
         self.table.picked.connect(lambda at: self._choose(self.table.sheet.text("Rater", at)))
         self._farthest.picked.connect(lambda at: self.play_row(self._farthest.sheet, at))
         about = column(self._name, Scrolling(column(self._evidence)), self._caption, self._farthest)
-        cards = Card(column(self.table), padding=12), Card(stretched(about, 0, 4, 0, 5))
+        cards = (
+            Card(stretched(column(self.table, self._notes), 1), padding=12),
+            Card(stretched(about, 0, 1, 0, 1)),
+        )
         cards[0].setMinimumWidth(24 * em())
-        self._either = Either(stretched(row(*cards, spacing=12), 9, 11))
+        self._either = Either(stretched(row(*cards, spacing=12), 1, 1))
         self._packs = Button("Write packs…", partial(write_packs, self, ()), look="primary")
         top = heading("Raters", Button("Add raters…", self._add), self._packs)
         self.lay_out(top, ReturnsZone(self), self._either)
@@ -53,6 +57,9 @@ class RatersPage(Page):
             self._either.advise("raters", "There are no raters yet", text, add)
             return
         self.table.show_sheet(found.sheet)
+        more = len(found.notes) - _MOST_NOTES
+        rest = [f"And {more:,} more; the Review page lists every conflict."] * (more > 0)
+        self._notes.setText("\n".join([*found.notes[:_MOST_NOTES], *rest]))
         flagged = [name for name, each in found.evidence.items() if each.flags]
         first = next(iter(flagged or found.evidence))
         self._choose(self._rater if self._rater in found.evidence else first)
@@ -65,7 +72,7 @@ class RatersPage(Page):
         self._name.fill(
             row(Elided(rater, "heading"), None, *self._buttons(rater, evidence), spacing=6)
         )
-        self._evidence.fill(_evidence(evidence, self._staff.notes))
+        self._evidence.fill(_evidence(evidence))
         self._farthest.show_sheet(self._staff.farthest.get(rater, Sheet()))
         self._caption.setVisible(rater in self._staff.farthest)
 
@@ -109,7 +116,7 @@ class RatersPage(Page):
         ask(self, "Add raters", text, {"Names": names}, "Add", add)
 
 
-def _evidence(evidence: RaterEvidence, notes: Sequence[str]) -> QLayout:
+def _evidence(evidence: RaterEvidence) -> QLayout:
     conduct = evidence.conduct
     figures = [(f"{conduct.answered}/{conduct.trials}", "trials")] * bool(conduct.trials)
     if conduct.gold:
@@ -129,7 +136,6 @@ def _evidence(evidence: RaterEvidence, notes: Sequence[str]) -> QLayout:
     return column(
         facts(figures or [(f"{evidence.n_ratings:,}", "ratings, given elsewhere")]),
         *said or [none],
-        *(label(note, "small", wrap=True) for note in notes[:_MOST_NOTES]),
         None,
         spacing=8,
     )

@@ -81,7 +81,7 @@ class ScoresPage(Page):
             self._either.show_content()
             self._ask_view()
         else:
-            text = "Tick the metrics and press Score. Each score is kept as soon as it is made."
+            text = "Tick the metrics and press Score.\nEach score is kept as soon as it is made."
             self._either.advise("scores", "Nothing has been scored yet", text)
 
     def _make_room(self) -> None:

@@ -11,19 +11,21 @@ from PySide6.QtCore import (
     QRectF,
     Qt,
 )
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from annotation.stats.values import Mask
 from swanlab_gui.qt.lead.parts.controls import tip
 from swanlab_gui.qt.lead.parts.look import em, mixed
 from swanlab_gui.qt.theme import colours
+from swanlab_gui.qt.widgets.keys import scaled
 from swanlab_gui.qt.widgets.position_bar import clock
 from swanlab_gui.workflows.lead.sheet import Column, Rows, Sheet
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 PADDING = 8
+_WIDEST_HEADING_EM = 9
 
 
 def cell_text(column: Column, row: int) -> str:
@@ -39,6 +41,17 @@ def cell_text(column: Column, row: int) -> str:
     return (
         clock(value) if column.kind == "clock" else f"{value:z,.{column.digits}f}".replace("-", "−")
     )
+
+
+def heading_metrics() -> QFontMetrics:
+    return QFontMetrics(scaled(QApplication.font(), 0.86))
+
+
+def heading_of(column: Column) -> str:
+    """A heading may be a system's name, of any length."""
+    metrics, middle = heading_metrics(), Qt.TextElideMode.ElideMiddle
+    lines = column.heading.split("\n")
+    return "\n".join(metrics.elidedText(line, middle, _WIDEST_HEADING_EM * em()) for line in lines)
 
 
 def _alignment(column: Column) -> Qt.AlignmentFlag:
@@ -84,7 +97,7 @@ class SheetModel(QAbstractTableModel):
         column = self.sheet.columns[section]
         if role == _Role.DisplayRole:
             marks: dict[object, str] = {(section, False): "▴ ", (section, True): "▾ "}
-            return marks.get(self.sorted_by, "") + column.heading
+            return marks.get(self.sorted_by, "") + heading_of(column)
         if role == _Role.TextAlignmentRole:
             return _alignment(column)
         return tip(column.about or column.heading) if role == _Role.ToolTipRole else None

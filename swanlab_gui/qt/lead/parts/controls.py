@@ -17,6 +17,9 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QWidget,
 )
 
@@ -130,6 +133,15 @@ class Chooser(QComboBox):
             self.setCurrentText(kept)
             widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
             self.view().setMinimumWidth(min(widest + 3 * em(), 40 * em()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        metrics, middle = self.fontMetrics(), Qt.TextElideMode.ElideMiddle
+        option.currentText = metrics.elidedText(option.currentText, middle, self.width() - 42)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
 class Segments(QFrame):

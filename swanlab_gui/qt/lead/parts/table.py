@@ -6,17 +6,23 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QTableView
 
 from annotation.stats.values import Mask
-from swanlab_gui.qt.lead.parts.cells import PADDING, Cells, SheetModel, cell_text
+from swanlab_gui.qt.lead.parts.cells import (
+    PADDING,
+    Cells,
+    SheetModel,
+    cell_text,
+    heading_metrics,
+    heading_of,
+)
 from swanlab_gui.qt.lead.parts.look import em
-from swanlab_gui.qt.widgets.keys import scaled
 from swanlab_gui.workflows.lead.sheet import Column, Rows, Sheet
 
 _ROWS_MEASURED = 40
-_WIDEST_EM, _NARROWEST_EM, _PROSE_EM, _SHARE_EM = 16, 5.5, 6, 9
+_WIDEST_EM, _NARROWEST_EM, _PROSE_EM, _SHARE_EM = 16, 4.5, 15, 9
 
 
 class Table(QTableView):
@@ -37,7 +43,6 @@ class Table(QTableView):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(round(2.15 * em()))
         self.horizontalHeader().setHighlightSections(False)
@@ -62,6 +67,7 @@ class Table(QTableView):
         selected = self.selectedIndexes() if alike and len(sheet) == len(self.sheet) else []
         held = [(int(self.rows[each.row()]), each.column()) for each in selected[:1]]
         self._model.sorted_by, self._kept = self._model.sorted_by if alike else None, kept
+        self._widths = []  # Until the header has the new columns, none may be resized.
         self._model.arrange(sheet, kept)
         self.ensurePolished()
         self._widths = list(map(self._width_of, sheet.columns))
@@ -114,20 +120,22 @@ class Table(QTableView):
         if column.kind in ("prose", "share"):
             return em() * (_PROSE_EM if column.kind == "prose" else _SHARE_EM)
         cells = (self.fontMetrics().horizontalAdvance(cell_text(column, row)) for row in rows)
-        lines = f"▴ {column.heading}".split("\n")
-        heading = max(map(QFontMetrics(scaled(QApplication.font(), 0.86)).horizontalAdvance, lines))
+        lines = f"▴ {heading_of(column)}".split("\n")
+        heading = max(map(heading_metrics().horizontalAdvance, lines))
         return min(max(heading, *cells, 0), _WIDEST_EM * em()) + 2 * PADDING + 2
 
     def _share_width(self) -> None:
-        """Spare width goes to prose, or else to all. Names give way if that saves scrolling."""
-        kinds = np.array([each.kind for each in self.sheet.columns], np.str_)
-        widths = np.array(self._widths, np.float64)
-        spare = self.viewport().width() - widths.sum()
-        slack = np.where(kinds == "text", widths - _NARROWEST_EM * em(), 0).clip(0)
-        if spare > 0 and len(kinds):
+        """Spare width goes to prose, or else to all. Wide texts give way to save scrolling."""
+        if not self._widths:
+            return
+        kinds = np.array([each.kind for each in self.sheet.columns])
+        widths, room = np.array(self._widths), self.viewport().width()
+        if (spare := room - widths.sum()) >= 0:
             takers = kinds == "prose" if "prose" in kinds else kinds != ""
-            widths += spare * takers / takers.sum()
-        elif 0 < -spare <= slack.sum():
-            widths += spare * slack / slack.sum()
-        for at, width in enumerate(widths):
-            self.setColumnWidth(at, int(width))
+            widths += spare * takers // takers.sum()
+        else:
+            limits = np.arange(widths.max(), round(_NARROWEST_EM * em()), -1)[:, None]
+            tried = np.where(np.isin(kinds, ("text", "prose")), np.minimum(widths, limits), widths)
+            widths = next(iter(tried[tried.sum(axis=1) <= room]), widths)
+        for at, width in enumerate(widths.tolist()):
+            self.setColumnWidth(at, width)

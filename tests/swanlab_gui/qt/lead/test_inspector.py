@@ -1,0 +1,163 @@
+"""The inspector, and spot checks in it."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+from annotation.model import Clip
+from annotation.spot_checks import Finding, Kind
+from annotation.store import Study
+from swanlab_gui.workflows.lead.picture import picture
+from swanlab_gui.workflows.reporting import write_report
+from tests.lead import cells, until
+from tests.material import tone, write_audio
+from tests.scored_study import CLIPS, SYSTEMS, scored_study
+
+
+@pytest.fixture
+def study(tmp_path):
+    return scored_study(tmp_path / "study")
+
+
+@pytest.fixture
+def lead(open_lead, study):
+    """In the inspector on the first clip, paused."""
+    lead = open_lead(study, "Scores")
+    lead.click_cell(lead.page.clips, 0)
+    lead.press("i", "Space")
+    return lead
+
+
+def lettering_of(script, text):
+    return script.document().find(text).charFormat()
+
+
+def stored(study):
+    with Study.open(study) as opened:
+        return opened.spot_checks.all()
+
+
+def test_the_script_shows_what_became_of_each_word(lead):
+    script = lead.page.script
+    assert script.toPlainText() == "Ann  😀 One two three.\n李雷  你好 好，four <i>five</i>."
+    assert lettering_of(script, "two").fontStrikeOut()
+    assert lettering_of(script, "three").fontUnderline()
+    assert lettering_of(script, " 好").fontItalic()
+    assert not lettering_of(script, "One").fontStrikeOut()
+    for seen in ("1 omitted", "1 wrong", "1 repeated", "ann 1, bo 3", "ann 1\n"):
+        assert seen in lead.sees
+
+
+def test_a_word_is_heard_and_another_system_takes_over_at_that_word(lead):
+    lead.click_at(lead.page.script.viewport(), lead.page.script.place_of(6), wait=False)
+    assert lead.hearing.player.deck.playing
+    assert lead.hearing.at_s == pytest.approx(3.0, abs=0.11)
+    lead.press("Space")
+    lead.hearing.seek(2.3)
+    until(lambda: [s.cursor.selectedText() for s in lead.page.script.extraSelections()] == ["好"])
+    lead.press("Down")
+    assert (lead.hearing.clip.system, lead.hearing.at_s) == ("plain", pytest.approx(4.4))
+    assert not lead.hearing.player.deck.playing
+
+
+def test_without_a_transcript_the_switch_keeps_the_share_played(lead):
+    lead.press("Escape")
+    lead.click_cell(lead.page.clips, 2)
+    lead.press("Space")
+    lead.hearing.seek(5)
+    lead.press("s")
+    assert (lead.hearing.clip.system, lead.hearing.at_s) == ("plain", pytest.approx(5))
+
+
+def test_a_window_plays_to_its_end_also_when_zoomed(lead):
+    timeline = lead.page.timeline
+    timeline.zoom(0.5, about_s=2)
+    assert timeline.view_s == (1, 5)
+    [frame] = [frame for row, frame in timeline.frames() if row.name == "fidelity"]
+    place = QPoint(round(frame.box.left() + frame.box.width() / 2), round(frame.box.center().y()))
+    lead.click_at(timeline, place, wait=False)
+    assert lead.hearing.at_s == 2
+    until(lambda: not lead.hearing.player.deck.playing)
+    assert 4 <= lead.hearing.at_s < 6
+
+
+def test_one_key_goes_through_the_worst_moments(lead):
+    heard = []
+    for _ in range(3):
+        lead.press("w")
+        heard.append(lead.hearing.moment[:2])
+    assert heard == [(4, 6), (2, 4), (4, 6)]
+
+
+def test_the_picture_has_a_tone_at_its_time_and_pitch_at_any_zoom(tmp_path):
+    sound = np.zeros(60 * 44_100)
+    sound[40 * 44_100 :][:2205] = tone(0.05, 2000, rate_hz=44_100)
+    made = picture(write_audio(tmp_path / "a.wav", sound, 44_100), 1)
+    for start_s, end_s, within_s in ((0, 60, 0.15), (39.5, 40.5, 0.03)):
+        for pyramid in (made.peaks, made.spectra):
+            rows, first_s, last_s = pyramid.view(start_s, end_s, 500)
+            loudest = rows.reshape(len(rows), -1).max(axis=1).argmax()
+            at_s = first_s + (loudest + 0.5) / len(rows) * (last_s - first_s)
+            assert at_s == pytest.approx(40.025, abs=within_s)
+            assert len(rows) < 1100
+    mel = np.log1p(2000 / 700) / np.log1p(8000 / 700)
+    assert rows[loudest].argmax() == pytest.approx(80 * mel, abs=1)
+
+
+def test_a_spot_check_hides_the_score_until_the_answer_is_stored(open_lead, study):
+    lead = open_lead(study, "Scores")
+    lead.click("Spot checks")
+    lead.click("Check a random sample")
+    first = lead.hearing.clip
+    assert not any(hint in lead.sees for hint in (*SYSTEMS, "beats", "omitted", "Next worst"))
+    assert "fidelity" not in [row.name for row, _ in lead.page.timeline.frames()]
+    lead.press("w", "a", "Down")
+    assert (lead.hearing.clip, lead.hearing.moment, stored(study)) == (first, None, [])
+
+    lead.press("2")
+    assert "beats" in lead.sees
+    assert [(each.by_ear, each.verdict) for each in stored(study)] == [(2, None)]
+    # Leaving now gives no second chance to answer blind.
+    lead.press("Escape")
+    lead.click("Check a random sample")
+    assert "You gave it 2 of 5" in lead.sees
+    lead.fill("Note", "=hiss & <hum>")
+    lead.click("Disagree")
+    [check] = stored(study)
+    assert (check.system, check.item) == (first.system, first.item.id)
+    assert (check.by_ear, check.verdict, check.note) == (2, Finding.DISAGREE, "=hiss & <hum>")
+    assert "Spot check 2 of 8" in lead.sees
+
+
+def test_only_the_random_checks_give_an_error_rate(open_lead, study, tmp_path):
+    lead = open_lead(study, "Scores")
+    lead.click("Spot checks")
+    lead.click("Check a random sample")
+    for verdict in "aadaudaa":
+        lead.press("3", verdict)
+    assert "errors (4% to 71%)" in lead.sees
+    lead.click("Check against")
+    lead.press("5", "d", "Escape")
+    # Rated the best and scored the worst.
+    assert cells(lead.find("Spot checks", type(lead.page.clips)))[0][1:4] == [
+        "disagreement",
+        SYSTEMS[0],
+        "004",
+    ]
+
+    page = write_report(study, tmp_path / "report")
+    chosen, random = json.loads((page.parent / "report.json").read_text("utf-8"))["spot_checks"]
+    assert (random["agree"], random["disagree"], random["unsure"]) == (5, 2, 1)
+    assert random["error_rate"] == pytest.approx(2 / 7)
+    # The published exact limits for 2 of 7.
+    assert random["ci95"] == pytest.approx([0.0367, 0.7096], abs=1e-4)
+    assert (chosen["disagree"], chosen["error_rate"], chosen["ci95"]) == (1, None, None)
+    assert "Largest disagreements with listeners" in page.read_text("utf-8")
+
+    with Study.open(study) as opened:
+        other_sound = replace(opened.clips.all()[CLIPS[3]].recording, sha256="0" * 64)
+        opened.clips.put([Clip(*CLIPS[3], other_sound)])
+    assert [check.kind for check in stored(study)] == [Kind.RANDOM] * 7
