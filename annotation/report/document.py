@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Literal
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Literal
 
 from annotation.stats.values import Interval, Undefined
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Cell = str | int | float | Interval | Undefined | None
 
@@ -59,7 +60,7 @@ class Chart:
     name: str
     title: str
     size_in: tuple[float, float]
-    draw: Callable[[Figure], None]
+    draw: Callable[["Figure"], None]
     note: str = ""
 
 
