@@ -1,12 +1,15 @@
 """What raters and reviewers have done, unblinded: the evidence of the quality control."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from annotation.blind import Answer, Mark
-from annotation.model import Rating, Role, Trial
-from annotation.verdicts import Verdict
+from annotation.blind import Answer, AnswerKey, Mark
+from annotation.model import Rating, Role, Task, Trial
+from annotation.verdicts import Decision, Verdict
+
+Job = tuple[str, Task]
+"""A rater's work on one task: the trial, any hidden repeat, and any second listening."""
 
 
 def turned(values: Mapping[str, float], swapped: bool) -> dict[str, float]:
@@ -27,6 +30,10 @@ class Response:
     def values(self) -> dict[str, float]:
         """For a pair, a positive value favours the task's first system."""
         return turned(self.answer.values, self.trial.swapped)
+
+    @property
+    def job(self) -> Job:
+        return self.trial.rater, self.trial.task
 
     @property
     def counts(self) -> bool:
@@ -68,12 +75,31 @@ class Fieldwork:
     verdicts: Sequence[Verdict] = ()
     rulings: Sequence[Ruling] = ()
     """The oldest first."""
+    sampled: Set[AnswerKey] = frozenset()
+    """The answers that were given to a reviewer as part of the random sample."""
 
     @property
     def excluded(self) -> dict[str, str]:
         """The reason, by rater."""
         last = {r.rater: r for r in self.rulings if r.measure is not Measure.RETURN_BATCH}
         return {rater: r.reason for rater, r in last.items() if r.measure is Measure.EXCLUDE}
+
+    def heard_again(self) -> set[Job]:
+        """Those for which a second listening has been given out."""
+        return {(trial.rater, trial.task) for trial in self.trials.values() if trial.again}
+
+    def holding_verdicts(self) -> dict[AnswerKey, Verdict]:
+        """The sternest on each answer, whatever their order. None is an excluded person's."""
+        excluded, order = self.excluded, list(Decision)
+        trusted = {each.answer.key for each in self.responses if each.trial.rater not in excluded}
+        mildest_first = sorted(self.verdicts, key=lambda v: (order.index(v.decision), v))
+        return {verdict.case: verdict for verdict in mildest_first if verdict.own in trusted}
+
+    def open_to_review(self) -> set[AnswerKey]:
+        """The answers on which a verdict would still change something."""
+        excluded, redone = self.excluded, self.heard_again()
+        live = (e for e in self.responses if e.trial.rater not in excluded and e.job not in redone)
+        return {each.answer.key for each in live} - self.holding_verdicts().keys()
 
     def ratings(self) -> list[Rating]:
         """Stage 1 as it was given, with the excluded raters."""

@@ -72,7 +72,7 @@ class Clip:
     recording: Recording | None = None
     """None for a clip known only from imported ratings or scores."""
     replaced_after_rating: bool = False
-    """The file changed after someone had rated it, so ratings and scores may be of other sound."""
+    """The file changed after it was rated or packed, so ratings may be of other sound."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """A reviewer's way through their queue: answer blind, see the ratings, then decide on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotation.blind import Answer, AnswerKey, BlindTrial
 from annotation.sitting import Sitting
@@ -27,17 +27,22 @@ class Review:
 
     def __init__(self, booklet: ReviewBooklet) -> None:
         self._booklet = booklet
-        self._decided = {verdict.own for verdict in booklet.verdicts()}
+        self._decided = {verdict.case for verdict in booklet.verdicts()}
+        self._settled_trials: set[str] = set()
         # An answer that could be changed after seeing the ratings would not be blind.
-        self.sitting = Sitting(booklet, correctable=False)
+        self.sitting = Sitting(booklet, settled={trial.id for trial in booklet.trials()})
 
     def hearing(self) -> Hearing | None:
         """The ratings of a trial are given out only once its blind answer is stored."""
         for trial, own in self.sitting.done():
-            if own.key not in self._decided:
-                opinions = tuple(self._booklet.opinions(trial.id))
+            if trial.id not in self._settled_trials:
+                opinions = tuple(
+                    replace(opinion, case=None) if opinion.case in self._decided else opinion
+                    for opinion in self._booklet.opinions(trial.id)
+                )
                 if any(opinion.case for opinion in opinions):
                     return Hearing(trial, own, opinions)
+                self._settled_trials.add(trial.id)
         return None
 
     def decide(self, hearing: Hearing, decisions: Mapping[AnswerKey, tuple[Decision, str]]) -> None:
@@ -52,4 +57,4 @@ class Review:
                     raise ValueError("there is no other answer to overrule with")
                 verdicts.append(Verdict(hearing.own.key, opinion.case, decision, reason.strip()))
         self._booklet.record_verdicts(verdicts)
-        self._decided.add(hearing.own.key)
+        self._decided.update(verdict.case for verdict in verdicts)

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from statistics import median
 
 from annotation.blind import Answer, AnswerKey, BlindTrial, Booklet
@@ -21,13 +21,14 @@ class Sitting:
         booklet: Booklet,
         clock: Callable[[], float] = time.monotonic,
         *,
-        correctable: bool = True,
+        settled: Set[str] = frozenset(),
     ) -> None:
+        """The answers to `settled` trials cannot be corrected."""
         self.rater = booklet.rater
         self.rules = booklet.rules
         self._booklet = booklet
         self._clock = clock
-        self._correctable = correctable
+        self._settled = settled
         self._id = secrets.token_hex(16)
         self._recorded = 0
         self._trials = tuple(booklet.trials())
@@ -114,7 +115,9 @@ class Sitting:
     @property
     def can_correct(self) -> bool:
         """Only the last answer can be corrected: earlier ones would be judged with hindsight."""
-        return self._correctable and self._position > 0 and not self.correcting
+        if self._position == 0 or self.correcting:
+            return False
+        return self._trials[self._position - 1].id not in self._settled
 
     def correct_last(self) -> None:
         """Go back to the last trial, with its answer filled in."""

@@ -40,7 +40,7 @@ def install(folder, tool, source, extras=""):
         run(UV, "build", "--wheel", "--out-dir", folder, ROOT)
         address = next(folder.glob("*.whl")).as_uri()
     else:
-        address = f"git+{ROOT.as_uri()}"
+        address = f"git+file://localhost{ROOT}"
     wanted = (f"swanlab-gui{extras} @ {address}", "--constraint", ROOT / "constraints.txt")
     if tool == "uv tool":
         places = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}

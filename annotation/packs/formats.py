@@ -23,6 +23,8 @@ class Pack:
     reviewing: bool = False
     opinions: Mapping[str, tuple[Opinion, ...]] = field(default_factory=dict)
     """For a reviewer, by trial."""
+    answers: tuple[Answer, ...] = ()
+    """A reviewer's blind answers from before: having seen the ratings, they cannot answer anew."""
 
     @property
     def stem(self) -> str:

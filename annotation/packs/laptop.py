@@ -33,7 +33,8 @@ class PackBooklet:
         return self.pack.trials
 
     def answers(self) -> list[Answer]:
-        return list({answer.trial: answer for answer in self._logbook.answers()}.values())
+        given = (*self.pack.answers, *self._logbook.answers())
+        return list({answer.trial: answer for answer in given}.values())
 
     def record(self, answer: Answer) -> None:
         self._logbook.add_answer(answer)

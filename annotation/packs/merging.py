@@ -43,7 +43,8 @@ def merge_return(study: Study, path: Path) -> Merged:
         for answer in new:
             study.answers.add(answer)
         new_verdicts = study.quality.add_verdicts(sent.verdicts)
-        conflicts = sum(len(study.answers.standing_keys(trial)) > 1 for trial in trials)
+        rated = (key for key, t in study.design.trials(sent.person).items() if not t.reviewing)
+        conflicts = sum(len(study.answers.standing_keys(trial)) > 1 for trial in rated)
     return Merged(sent.person, len(new), len(sent.answers) - len(new), new_verdicts, conflicts)
 
 
@@ -63,7 +64,7 @@ def _faults(
         earlier[answer.key] = answer
     cases = study.quality.cases()
     for verdict in sent.verdicts:
-        own = earlier.get(verdict.own)
+        own = earlier.get(verdict.own) or known.get(verdict.own)
         if own is None or verdict.case not in cases.get(own.trial, ()):
             yield "a verdict is on an answer that its reviewer was not given"
         elif verdict.decision is Decision.OVERRULE and not own.values:

@@ -75,6 +75,8 @@ def assess(work: Fieldwork, questions: Mapping[str, Question], settings: Setting
     conflicts = [
         answers
         for answers in answers_to.values()
-        if len(answers) > 1 and answers[0].trial.role is not Role.PRACTICE
+        if len(answers) > 1
+        and answers[0].trial.role is not Role.PRACTICE
+        and not answers[0].trial.reviewing
     ]
     return Assessment(raters, queue, conflicts, given, final_ratings(work))

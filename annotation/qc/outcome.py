@@ -6,14 +6,11 @@ from dataclasses import dataclass
 
 from scipy.special import betaincinv
 
-from annotation.fieldwork import Fieldwork, Response
-from annotation.model import Rating, Task
-from annotation.qc.queue import Case, Ground, sternest
+from annotation.fieldwork import Fieldwork, Job, Response
+from annotation.model import Rating
+from annotation.qc.queue import Case, Ground
 from annotation.thresholds import Thresholds
 from annotation.verdicts import Decision
-
-Job = tuple[str, Task]
-"""A rater's work on one task: the trial, any hidden repeat, and any second listening."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,12 +71,11 @@ def overruled_jobs(work: Fieldwork) -> dict[Job, Response]:
 def returned_jobs(work: Fieldwork) -> set[Job]:
     """By a reviewer, or by the lead with a whole batch."""
     returned = {job for job, _ in _decided(work, Decision.RETURN)}
-    returned |= {(trial.rater, trial.task) for trial in work.trials.values() if trial.again}
-    return returned - overruled_jobs(work).keys()
+    return (returned - overruled_jobs(work).keys()) | work.heard_again()
 
 
 def awaiting_second_listening(work: Fieldwork) -> set[Job]:
-    return returned_jobs(work) - {_job(each) for each in work.responses if each.trial.again}
+    return returned_jobs(work) - {each.job for each in work.responses if each.trial.again}
 
 
 def final_ratings(work: Fieldwork) -> list[Rating]:
@@ -87,9 +83,9 @@ def final_ratings(work: Fieldwork) -> list[Rating]:
     excluded, returned = work.excluded, returned_jobs(work)
     jobs: dict[Job, list[Response]] = defaultdict(list)
     for response in work.responses:
-        if response.trial.again or (response.counts and _job(response) not in returned):
-            jobs[_job(response)].append(response)
-    jobs.update({job: [own] for job, own in overruled_jobs(work).items()})
+        if response.trial.again or (response.counts and response.job not in returned):
+            jobs[response.job].append(response)
+    jobs.update({job: [own] for job, own in overruled_jobs(work).items() if job not in returned})
     reviewed = (
         rating._replace(rater=rater)
         for (rater, _), responses in jobs.items()
@@ -102,10 +98,6 @@ def final_ratings(work: Fieldwork) -> list[Rating]:
 def _decided(work: Fieldwork, decision: Decision) -> Iterator[tuple[Job, Response]]:
     """A verdict lapses when the rater corrects the answer that it is on."""
     standing = {response.answer.key: response for response in work.responses}
-    for verdict in sternest(work.verdicts).values():
-        if verdict.decision is decision and verdict.case in standing and verdict.own in standing:
-            yield _job(standing[verdict.case]), standing[verdict.own]
-
-
-def _job(response: Response) -> Job:
-    return response.trial.rater, response.trial.task
+    for verdict in work.holding_verdicts().values():
+        if verdict.decision is decision and verdict.case in standing:
+            yield standing[verdict.case].job, standing[verdict.own]

@@ -1,4 +1,4 @@
-"""Which answers go to review, and why. It follows from the answers alone, so nothing is stored."""
+"""Which answers go to review, and why."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ from annotation.qc.conduct import is_rushed
 from annotation.qc.flags import gap
 from annotation.questions import Question
 from annotation.thresholds import Thresholds
-from annotation.verdicts import Decision, Verdict
+from annotation.verdicts import Verdict
 
 
 class Ground(StrEnum):
@@ -37,40 +37,34 @@ class Case:
     verdict: Verdict | None
 
 
-def sternest(verdicts: Sequence[Verdict]) -> dict[AnswerKey, Verdict]:
-    """The verdict that holds on each answer, whatever the order in which they came."""
-    order = list(Decision)
-    return {v.case: v for v in sorted(verdicts, key=lambda v: (order.index(v.decision), v))}
-
-
 def review_queue(
     work: Fieldwork, questions: Mapping[str, Question], settings: Settings
 ) -> list[Case]:
+    """Those that wait, and all that have a verdict, which an exclusion does not hide."""
+    counted = [e for e in work.responses if e.counts and not is_simulated(e.trial.rater)]
     excluded = work.excluded
-    counted = [
-        each
-        for each in work.responses
-        if each.counts and each.trial.rater not in excluded and not is_simulated(each.trial.rater)
-    ]
     tests = [each for each in counted if each.trial.role is Role.TEST]
     repeats = [each for each in counted if each.trial.role is Role.REPEAT]
     grounds: dict[AnswerKey, list[Ground]] = defaultdict(list)
     for response, ground in (
         *_sampled(tests, settings),
-        *_far_apart(tests, questions, settings.thresholds),
+        *((each, Ground.SAMPLE) for each in tests if each.answer.key in work.sampled),
+        *_far_apart(
+            [e for e in tests if e.trial.rater not in excluded], questions, settings.thresholds
+        ),
         *_doubtful(tests, repeats, questions, settings.thresholds),
     ):
         grounds[response.answer.key].append(ground)
-    verdicts = sternest(work.verdicts)
+    verdicts, waiting = work.holding_verdicts(), grounds.keys() & work.open_to_review()
     return [
         Case(each, tuple(dict.fromkeys(grounds.get(key, ()))), verdicts.get(key))
         for each in tests
-        if (key := each.answer.key) in grounds or key in verdicts
+        if (key := each.answer.key) in waiting or key in verdicts
     ]
 
 
 def _sampled(tests: Sequence[Response], settings: Settings) -> Iterator[tuple[Response, Ground]]:
-    """Each trial draws its own lot, so the sample changes little as more answers arrive."""
+    """Each trial draws its own lot, which does not depend on what was answered or when."""
 
     def lot(response: Response) -> bytes:
         named = [settings.seed, response.trial.rater, astuple(response.trial.task)]
@@ -111,9 +105,9 @@ def _doubtful(
     limits: Thresholds,
 ) -> Iterator[tuple[Response, Ground]]:
     answers = Counter(each.answer.trial for each in tests)
-    repeated = {(each.trial.rater, each.trial.task): each.values for each in repeats}
+    repeated = {each.job: each.values for each in repeats}
     for each in tests:
-        again = repeated.get((each.trial.rater, each.trial.task))
+        again = repeated.get(each.job)
         holds = {
             Ground.CONFLICT: answers[each.answer.trial] > 1,
             Ground.REPEAT: again and gap(each.values, again, questions) >= limits.repeat_gap,

@@ -94,8 +94,7 @@ class StudyReviewBooklet(StudyBooklet):
         super().__init__(database, reviewer, settings)
         self._work = work
         self._quality = Quality(database)
-        waiting = {response.answer.key for response in work.responses}
-        waiting -= {verdict.case for verdict in work.verdicts}
+        waiting = work.open_to_review()
         self._cases = {trial: cases & waiting for trial, cases in self._quality.cases().items()}
 
     def trials(self) -> list[BlindTrial]:
@@ -110,7 +109,8 @@ class StudyReviewBooklet(StudyBooklet):
         return sorted(opinions, key=lambda opinion: sorted(opinion.values.items()))
 
     def verdicts(self) -> list[Verdict]:
-        return self._quality.verdicts()
+        own = {answer.key for answer in self.answers()}
+        return [verdict for verdict in self._quality.verdicts() if verdict.own in own]
 
     def record_verdicts(self, verdicts: Sequence[Verdict]) -> None:
         self._quality.add_verdicts(verdicts)

@@ -81,6 +81,14 @@ class Clips:
             db.conn.executemany("INSERT INTO clips (system, item) VALUES (?, ?)", new)
         return new
 
+    def note_packed(self, presentations: Iterable[str]) -> None:
+        with self._database.writing() as db:
+            db.conn.executemany(
+                """UPDATE clips SET packed = 1
+                   WHERE id = (SELECT clip FROM presentations WHERE id = ?)""",
+                [(each,) for each in presentations],
+            )
+
     def put(self, clips: Iterable[Clip]) -> None:
         """Add clips, or give known ones their audio as it is now."""
         clips = list(clips)
@@ -90,7 +98,8 @@ class Clips:
                 """UPDATE clips
                    SET path = ?3, sha256 = ?4, duration_s = ?5, loudness_lufs = ?6, peak = ?7,
                        replaced_after_rating = replaced_after_rating OR CASE WHEN sha256 <> ?4
-                           THEN EXISTS (SELECT 1 FROM ratings WHERE clips.id IN (clip, clip_b))
+                           THEN packed
+                             OR EXISTS (SELECT 1 FROM ratings WHERE clips.id IN (clip, clip_b))
                            ELSE 0 END
                    WHERE system = ?1 AND item = ?2""",
                 [(c.system, c.item, *astuple(c.recording)) for c in clips if c.recording],

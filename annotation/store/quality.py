@@ -1,7 +1,7 @@
 """The record of the quality control: cases for review, verdicts on them, and the lead's rulings."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from annotation.blind import AnswerKey
 from annotation.fieldwork import Measure, Ruling
@@ -20,10 +20,15 @@ class Quality:
             cases[trial].add(AnswerKey(*key))
         return dict(cases)
 
-    def add_cases(self, trial: str, cases: Iterable[AnswerKey]) -> None:
+    def sampled(self) -> set[AnswerKey]:
+        rows = self._database.rows("SELECT sitting, sequence FROM cases WHERE sampled")
+        return set(map(AnswerKey._make, rows))
+
+    def add_cases(self, trial: str, sampled_by_case: Mapping[AnswerKey, bool]) -> None:
         with self._database.writing() as db:
             db.conn.executemany(
-                "INSERT INTO cases VALUES (?, ?, ?)", [(trial, *case) for case in cases]
+                "INSERT INTO cases VALUES (?, ?, ?, ?)",
+                [(trial, *case, sampled) for case, sampled in sampled_by_case.items()],
             )
 
     def verdicts(self) -> list[Verdict]:

@@ -30,6 +30,7 @@ CREATE TABLE clips (
     duration_s REAL,
     loudness_lufs REAL,
     peak REAL,
+    packed INTEGER NOT NULL DEFAULT 0,      -- a laptop may hold ratings of it
     replaced_after_rating INTEGER NOT NULL DEFAULT 0,
     UNIQUE (system, item)
 );
@@ -132,6 +133,7 @@ CREATE TABLE cases (                -- the answers on which a reviewer's trial a
     trial TEXT NOT NULL REFERENCES trials,
     sitting TEXT NOT NULL,
     sequence INTEGER NOT NULL,
+    sampled INTEGER NOT NULL,       -- it stays in the random sample, whatever is answered later
     PRIMARY KEY (trial, sitting, sequence),
     FOREIGN KEY (sitting, sequence) REFERENCES answers
 );

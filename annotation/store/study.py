@@ -160,6 +160,7 @@ class Study:
                 [Response(trials[a.trial], a, lengths_s[a.trial]) for a in self.answers.standing()],
                 self.quality.verdicts(),
                 self.quality.rulings(),
+                self.quality.sampled(),
             )
 
     def results(self) -> Results:

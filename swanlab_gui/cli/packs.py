@@ -5,28 +5,35 @@ from pathlib import Path
 import click
 
 from annotation.errors import UserError
+from annotation.model import Rater
 from annotation.phrases import counted, duration
 from swanlab_gui.cli.console import progress_bar, warn
-from swanlab_gui.cli.parameters import PATH, Names, study_argument
+from swanlab_gui.cli.parameters import PATH, Names, Raters, study_argument
 
 
 @click.command()
 @study_argument
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder for the packs.")
 @click.option("--raters", type=Names(), help="Only these. [default: all who are not excluded]")
-@click.option("--reviewers", type=Names(), help="Share the review queue among these instead.")
+@click.option(
+    "--reviewers",
+    type=Raters(),
+    help="Share the review queue among these instead, such as dee,li:zh with their languages.",
+)
 def pack(
-    study: Path, out: Path, raters: tuple[str, ...] | None, reviewers: tuple[str, ...] | None
+    study: Path, out: Path, raters: tuple[str, ...] | None, reviewers: tuple[Rater, ...] | None
 ) -> None:
     """Write one blinded file for each person, with the trials that they have yet to answer."""
     from annotation.store import Study
     from swanlab_gui.workflows.packing import pack_for_raters, pack_for_reviewers
+    from swanlab_gui.workflows.review import note_languages
 
     if raters and reviewers:
         raise click.UsageError("Give either --raters or --reviewers.")
     with Study.open(study) as opened, progress_bar("Packing") as progress:
         if reviewers:
-            packed = pack_for_reviewers(opened, out, reviewers, progress)
+            note_languages(opened, reviewers)
+            packed = pack_for_reviewers(opened, out, [each.name for each in reviewers], progress)
         else:
             packed = pack_for_raters(opened, out, raters or (), progress)
     for each in packed:

@@ -9,7 +9,7 @@ from annotation.design.checks import with_checks
 from annotation.design.growth import new_tasks
 from annotation.design.plan import trials_for
 from annotation.errors import UserError
-from annotation.model import Clip
+from annotation.model import Clip, Item
 from annotation.phrases import counted, listed
 from annotation.store import Study
 from annotation.store.material import ClipKey
@@ -58,8 +58,8 @@ def extend_study(study: Study, survey: Survey) -> Extension:
         earlier_dir, audio_dir = study.audio_dir, relative_path(survey.audio_dir, study.folder)
         study.change_settings(audio_dir=audio_dir, target_lufs=target_lufs)
         # Raters have read the scripts that the study has, so only `import texts` changes those.
-        scripted = {item.id for item in study.items.all().values() if item.text or item.tags}
-        study.items.put(item for item in survey.items.values() if item.id not in scripted)
+        described = {item.id for item in study.items.all().values() if item != Item(item.id)}
+        study.items.put(item for item in survey.items.values() if item.id not in described)
         keep_queries(study, survey.texts, earlier_dir)
         study.clips.put(Clip(*key, each) for key, each in survey.recordings.items())
         new_trials = _deal(study, list(old), new)

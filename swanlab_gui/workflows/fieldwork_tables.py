@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from annotation.qc.queue import sternest
 from annotation.store import Study
 
 _Table = tuple[Sequence[str], Iterable[Sequence[object]]]
@@ -11,7 +10,7 @@ _Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 def answers_table(study: Study, names: Mapping[str, str] | None) -> _Table:
     """A row for each question of each standing answer, whether or not it counts."""
     work = study.fieldwork()
-    excluded, verdicts = work.excluded, sternest(work.verdicts)
+    excluded, verdicts = work.excluded, work.holding_verdicts()
     rows = []
     for response in work.responses:
         trial, answer, values = response.trial, response.answer, response.values
@@ -37,8 +36,13 @@ def answers_table(study: Study, names: Mapping[str, str] | None) -> _Table:
 
 
 def marks_table(study: Study, names: Mapping[str, str] | None) -> _Table:
+    work = study.fieldwork()
+    excluded = work.excluded
     rows = [
-        [names[rater] if names else rater, system, item, mark.at_s, mark.kind.value, mark.note]
-        for rater, system, item, mark in study.fieldwork().marks()
+        [
+            *(names[rater] if names else rater, system, item),
+            *(mark.at_s, mark.kind.value, mark.note, rater in excluded),
+        ]
+        for rater, system, item, mark in work.marks()
     ]
-    return ["rater", "system", "item", "at_s", "kind", "note"], sorted(rows)
+    return ["rater", "system", "item", "at_s", "kind", "note", "excluded"], sorted(rows)

@@ -41,6 +41,7 @@ def write_packs(study: Study, packs: Sequence[Pack], out: Path, progress: Progre
         sounds.append({p.id: known[p.id] for trial in pack.trials for p in trial.presentations})
     rate_hz, channels = _common_format([track for each in sounds for track in each.values()])
     total, done = sum(map(len, sounds)), count(1)
+    study.clips.note_packed(name for each in sounds for name in each)
     out.mkdir(parents=True, exist_ok=True)
     return [
         _write_one(pack, own, out, rate_hz, channels, lambda: progress(next(done), total))

@@ -37,11 +37,12 @@ def pack_for_reviewers(
     packs = []
     for reviewer in assign_reviews(study, names):
         booklet = study.review_booklet(reviewer)
-        # A trial that was answered blind but not decided goes out again, to be finished.
         opinions = {trial.id: tuple(booklet.opinions(trial.id)) for trial in booklet.trials()}
         opinions = {trial: each for trial, each in opinions.items() if any(o.case for o in each)}
         trials = tuple(trial for trial in booklet.trials() if trial.id in opinions)
-        packs.append(Pack(study_mark(study.id), reviewer, booklet.rules, trials, True, opinions))
+        answers = tuple(answer for answer in booklet.answers() if answer.trial in opinions)
+        mark = study_mark(study.id)
+        packs.append(Pack(mark, reviewer, booklet.rules, trials, True, opinions, answers))
     return write_packs(study, packs, out, progress)
 
 

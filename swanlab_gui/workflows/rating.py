@@ -70,11 +70,12 @@ def is_pack(path: Path) -> bool:
 
 def seat(study: Study, name: str) -> Seat:
     # Imported late, here and below: a pack needs no statistics, and opens sooner without them.
-    from swanlab_gui.workflows.review import issue_second_listenings
+    from swanlab_gui.workflows.review import issue_second_listenings, settled_trials
 
     rater = admit(study, name)
     issue_second_listenings(study)
-    return Seat(Sitting(study.booklet(rater)), tracks(study, rater).__getitem__)
+    sitting = Sitting(study.booklet(rater), settled=settled_trials(study, rater))
+    return Seat(sitting, tracks(study, rater).__getitem__)
 
 
 def seat_reviewer(study: Study, name: str) -> Seat:

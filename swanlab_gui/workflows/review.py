@@ -1,16 +1,16 @@
 """Hands out the second stage's work: cases to reviewers, and returned trials to their raters."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from annotation.blind import AnswerKey
 from annotation.errors import UserError
-from annotation.fieldwork import Fieldwork
+from annotation.fieldwork import Job
 from annotation.ingest.names import Names, tidy
-from annotation.model import Rater, Task, Trial, is_simulated
-from annotation.qc.outcome import Job, overruled_jobs, returned_jobs
-from annotation.qc.queue import review_queue
+from annotation.model import Rater, Trial, is_simulated
+from annotation.phrases import listed
+from annotation.qc.outcome import overruled_jobs, returned_jobs
+from annotation.qc.queue import Ground, review_queue
+from annotation.qc.reviewers import share_out
 from annotation.store import Study
 from swanlab_gui.workflows.raters import tests
 
@@ -22,59 +22,59 @@ def assign_reviews(study: Study, names: Sequence[str]) -> list[str]:
     it, so a reviewer who never answers holds nothing up.
     """
     with study.writing():
-        everyone = study.design.everyone()
+        work, everyone = study.fieldwork(), study.design.everyone()
         spelled = Names(raters=everyone).rater
         reviewers = list(dict.fromkeys(spelled(tidy(name)) for name in names))
         if not all(reviewers) or any(map(is_simulated, reviewers)):
             raise UserError("Say who is reviewing, by a name that does not start with 'simulated'.")
-        work, settings, items = study.fieldwork(), study.settings, study.items.all()
-        held = {
-            t: cases
-            for t, cases in study.quality.cases().items()
-            if work.trials[t].rater in reviewers
-        }
-        taken = set().union(*held.values())
-        waiting: dict[Task, dict[AnswerKey, str]] = defaultdict(dict)
-        for case in review_queue(work, study.questions.all(), settings):
-            trial, key = case.response.trial, case.response.answer.key
-            if case.verdict is None and key not in taken:
-                waiting[trial.task][key] = trial.rater
+        if barred := [name for name in reviewers if name in work.excluded]:
+            raise UserError(f"Someone who is excluded cannot review: {listed(barred)}.")
 
-        rng = Random(f"{settings.seed} review {len(work.trials)}")
-        rated, yet_to_rate = _own_tasks(work)
-        load = Counter[str]()
-        given: list[tuple[Trial, list[AnswerKey]]] = []
-        for task in rng.sample(list(waiting), len(waiting)):
-            cases, language = waiting[task], items[task.item].language
-            # Seeing the others' ratings before giving one's own would spoil stage 1.
-            able = [
-                name
-                for name in reviewers
-                if everyone.get(name, Rater(name)).speaks(language)
-                and (name, task) not in yet_to_rate
-            ]
-            for name in sorted(
-                able, key=lambda n: (n in cases.values(), (n, task) in rated, load[n])
-            ):
-                if keys := [key for key, rater in cases.items() if rater != name]:
-                    swapped = len(task.systems) == 2 and rng.random() < 0.5
-                    given.append((Trial(name, task, swapped, stage=2, reviewing=True), keys))
-                    cases = {key: rater for key, rater in cases.items() if rater == name}
-                    load[name] += 1
-        given.sort(key=lambda entry: entry[0].task.questions)
-        ids = study.design.add_trials(trial for trial, _ in given)
-        for trial_id, (_, keys) in zip(ids, given, strict=True):
-            study.quality.add_cases(trial_id, keys)
+        held = study.quality.cases().items()
+        taken = {
+            key for trial, keys in held if work.trials[trial].rater in reviewers for key in keys
+        }
+        queue = review_queue(work, study.questions.all(), study.settings)
+        waiting = [c for c in queue if c.verdict is None and c.response.answer.key not in taken]
+        rng = Random(f"{study.settings.seed} review {len(work.trials)}")
+        people = [everyone.get(name, Rater(name)) for name in reviewers]
+        shares = share_out(waiting, people, work, study.items.all(), rng)
+
+        # A reviewer answers a task once: after that they have seen its ratings.
+        trials = {(t.rater, t.task): key for key, t in work.trials.items() if t.reviewing}
+        new = sorted((job for job in shares if job not in trials), key=lambda job: job[1].questions)
+        ids = study.design.add_trials(
+            Trial(
+                name, task, len(task.systems) == 2 and rng.random() < 0.5, stage=2, reviewing=True
+            )
+            for name, task in new
+        )
+        trials.update(zip(new, ids, strict=True))
+        for job, cases in shares.items():
+            sampled = {case.response.answer.key: Ground.SAMPLE in case.grounds for case in cases}
+            study.quality.add_cases(trials[job], sampled)
     return reviewers
 
 
-def _own_tasks(work: Fieldwork) -> tuple[set[Job], set[Job]]:
-    answered = {response.answer.trial for response in work.responses}
-    rated, unrated = set[Job](), set[Job]()
-    for trial_id, trial in work.trials.items():
-        if not trial.reviewing and not trial.gold:
-            (rated if trial_id in answered else unrated).add((trial.rater, trial.task))
-    return rated, unrated
+def note_languages(study: Study, reviewers: Iterable[Rater]) -> None:
+    """Of those who have named theirs."""
+    spelled = Names(raters=study.design.everyone()).rater
+    study.design.enrol(Rater(spelled(r.name), r.languages) for r in reviewers if r.languages)
+
+
+def settled_trials(study: Study, rater: str) -> set[str]:
+    """A rater's answers that stand for good, once review has touched them or shown them others'."""
+    if not study.quality.cases() and not study.quality.rulings():
+        return set()
+    work = study.fieldwork()
+    own = [each for each in work.responses if each.trial.rater == rater]
+    judged, redone = work.holding_verdicts(), work.heard_again()
+    has_reviewed = any(each.trial.reviewing for each in own)
+    return {
+        each.answer.trial
+        for each in own
+        if each.counts and (has_reviewed or each.answer.key in judged or each.job in redone)
+    }
 
 
 def issue_second_listenings(study: Study, also: Iterable[Job] = ()) -> int:
@@ -87,8 +87,7 @@ def issue_second_listenings(study: Study, also: Iterable[Job] = ()) -> int:
         return 0
     with study.writing():
         work = study.fieldwork()
-        issued = {(trial.rater, trial.task) for trial in work.trials.values() if trial.again}
-        due = (returned_jobs(work) | also) - issued - overruled_jobs(work).keys()
+        due = (returned_jobs(work) | also) - work.heard_again() - overruled_jobs(work).keys()
         # In the first order, with the sides changed, so that memory of the buttons is no help.
         firsts = {(t.rater, t.task): t for t in tests(study)}
         trials = [

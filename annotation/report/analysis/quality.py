@@ -26,6 +26,8 @@ class Quality:
     raters: Mapping[str, RaterEvidence]
     """By the names that the report shows, the excluded ones too."""
     remarks: Sequence[str]
+    heard_enough: float
+    """The study's rule, or less if an answer was given under a laxer one."""
     n_conflicts: int
     n_reviewers: int
     review: Outcome
@@ -62,10 +64,12 @@ def analyse_quality(
     judged = {case.verdict.own for case in cases if case.verdict}
     staged = review.reviewed or any(each.batch_returned for each in raters.values())
     final = rated(found.final) if staged else []
+    heard = (min(e.answer.heard) for e in work.responses if e.counts and e.answer.values)
     matches = (match(each, metric) for metric in metrics for each in final)
     return Quality(
         raters,
         about_panel(raters),
+        min([results.settings.heard_enough, *heard]),
         sum(answers[0].trial.rater in names for answers in found.conflicts),
         len({each.trial.rater for each in work.responses if each.answer.key in judged}),
         review,

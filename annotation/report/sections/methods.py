@@ -68,7 +68,7 @@ def _conditions(analysis: Analysis) -> Iterator[str]:
         yield (
             f"{f'Of these, {here:,}' if elsewhere else 'They'} heard the clips blind and in "
             f"shuffled order, each set by one gain to {number(settings.target_lufs, 1)} LUFS "
-            f"(ITU-R BS.1770), and could answer after hearing {settings.heard_enough:.0%} of each."
+            f"(ITU-R BS.1770), and heard at least {analysis.quality.heard_enough:.0%} of each."
         )
     if elsewhere:
         yield "[How the imported ratings were collected, and at what level the clips were played.]"

@@ -107,6 +107,7 @@ class RaterWindow(QWidget):
         return Welcome(self.sitting, check, start, reviewing=self._review is not None)
 
     def _trial(self) -> QWidget:
+        self._practising = bool(self.sitting.trial and self.sitting.trial.practice)
         screen: TrialScreen | VerdictScreen
         if self._review and (hearing := self._hearing()):
             screen = VerdictScreen(self._review, hearing, self._track_of, self.playback)
@@ -148,7 +149,6 @@ class RaterWindow(QWidget):
 
     def _resume(self) -> None:
         self.sitting.resume()
-        self._practising = bool(self.sitting.trial and self.sitting.trial.practice)
         self._show(self._trial)
 
     def _correct_last(self) -> None:

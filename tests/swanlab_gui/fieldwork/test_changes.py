@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from annotation.store import Study
+from swanlab_gui.workflows.rating import open_panel
 from tests.laptops import rate
 from tests.material import tone, write_audio, write_text
 
@@ -95,3 +96,35 @@ def test_scoring_and_merging_at_once_both_finish(cli, new, table, tmp_path):
     cli("merge", folder, rate(tmp_path / "ann.swanpack", [3] * 40, save_as=tmp_path / "sent"))
     assert scoring.returncode == 0
     assert len(table(folder)) == len(table(folder, "scores")) == 40
+
+
+def test_audio_replaced_while_its_pack_is_out_is_warned_of(cli, new, report, tmp_path):
+    folder = new("ann")
+    write_audio(tmp_path / "audio/sys-new/001.wav", tone(0.5, 70))
+    cli("add", folder)
+    cli("pack", folder, "--out", tmp_path)
+    write_audio(tmp_path / "audio/sys-new/002.wav", tone(0.5, 80))
+    cli("add", folder)
+    cli("merge", folder, rate(tmp_path / "ann.swanpack", [3] * 4, save_as=tmp_path / "sent"))
+    [warning] = [each for each in report(folder)["warnings"] if "replaced" in each]
+    assert warning.endswith(": sys-new/002.")
+
+
+def test_adding_audio_keeps_what_is_known_of_the_items(cli, new, table, tmp_path):
+    texts = write_text(tmp_path / "t.csv", "item,text,language\n001,,en\n002,,zh\n")
+    folder = new("ann:en,li:zh", "mos", 2, "--texts", texts)
+    write_audio(tmp_path / "audio/third/002.wav", tone(0.5, 70))
+    assert "Added 1 clip and 1 trial" in cli("add", folder).stdout
+    assert [row["language"] for row in table(folder, "texts")] == ["en", "zh"]
+
+
+def test_the_methods_state_the_listening_that_took_place(cli, new, report, tmp_path):
+    folder = new("ann", "mos", 2, "--heard-enough=0.1")
+    with open_panel(folder) as panel:
+        sitting = panel.seat("ann").sitting
+        sitting.draft.hear(0, 0, 0.125)
+        sitting.draft.choose("mos", 3)
+        sitting.submit()
+    cli("settings", folder, "heard_enough=1")
+    report(folder)
+    assert "at least 25% of each" in (tmp_path / "report/report.html").read_text(encoding="utf-8")

@@ -140,6 +140,7 @@ def test_review_is_shared_and_goes_only_to_those_who_speak_the_language(cli, new
     said = cli("pack", folder, "--out", tmp_path, "--reviewers", "ann,rev,sam").stdout
     for words in ("ann: nothing to do", "rev: 2 trials", "sam: 2 trials"):
         assert words in said
+    assert "dee: 2 trials" in cli("pack", folder, "--out", tmp_path, "--reviewers", "dee:zh").stdout
 
 
 def test_an_exclusion_needs_a_reason_deletes_nothing_and_can_be_undone(cli, new, table, report):
@@ -177,3 +178,73 @@ def test_imported_ratings_are_flagged_in_the_report(cli, report, tmp_path):
     raters = report(tmp_path / "study")["questions"]["mos"]["raters"]
     assert [each["flags"] for each in raters.values()] == [[], [], [], ["disagrees", "constant"]]
     assert "30 of 30 answers are 3" in cli("status", tmp_path / "study").stdout
+
+
+def test_an_excluded_reviewers_verdicts_fall_and_an_excluded_raters_failures_stay(cli, new, table):
+    folder = new()
+    for rater, value in (("ann", 5), ("bo", 1)):
+        rate(folder, [value] * 4, rater)
+    review(folder, 1, lambda _: "overrule", "bo")
+    cli("exclude", folder, "bo", "--reason", "asleep")
+    assert scores(table(folder, "final"), "ann") == [5] * 4
+    with pytest.raises(UserError, match="excluded cannot review"):
+        review(folder, 1, None, "bo")
+    assert len(review(folder, 2, lambda _: "overrule", "rev")) == 4
+    cli("exclude", folder, "ann", "--reason", "failed review")
+    assert assessed(folder).raters["ann"].review.failed == 4
+
+
+def test_stage_1_cannot_be_corrected_with_the_hindsight_of_review(new):
+    folder = new("ann,bo,cy")
+    for rater in ("ann", "bo"):
+        rate(folder, [3] * 4, rater)
+    review(folder, 1, lambda _: "return", "bo")
+    rate(folder, [3] * 4, "cy")
+    with open_panel(folder) as panel:
+        sittings = [panel.seat(name).sitting for name in ("ann", "bo", "cy")]
+        assert [each.can_correct for each in sittings] == [False, False, True]
+        answer(sittings[0], 2)
+        assert sittings[0].can_correct
+
+
+def test_a_reviewed_sample_stays_the_sample_as_more_answers_arrive(new):
+    folder = new("ann", "mos", 15, "--set=review_fewest=4")
+    rate(folder, [3] * 4, "ann")
+    review(folder, 1, lambda _: "overrule", "rev")
+    rate(folder, itertools.repeat(3), "ann")
+    outcome = assessed(folder).raters["ann"].review
+    assert (outcome.failed, outcome.sampled) == (4, 4)
+    assert outcome.waiting > 0
+
+
+def test_answers_that_were_sent_back_are_no_longer_reviewed(cli, new, table, tmp_path):
+    folder = new("ann")
+    rate(folder, [1] * 4, "ann")
+    cli("pack", folder, "--out", tmp_path, "--reviewers", "rev")
+    cli("redo", folder, "ann", "--reason", "wrong headphones")
+    rate(folder, [4] * 4, "ann")
+    assert assessed(folder).queue == []
+    review(tmp_path / "rev-review.swanpack", 3, lambda _: "overrule", save_as=tmp_path / "late")
+    cli("merge", folder, tmp_path / "late")
+    assert scores(table(folder, "final"), "ann") == [4] * 4
+
+
+def test_a_reviewer_who_has_seen_a_tasks_ratings_keeps_their_blind_answer(
+    cli, new, table, tmp_path
+):
+    folder = new(items=1)
+    rate(folder, [1, 1], "ann")
+    review(folder, 3, lambda _: "accept", "rev")
+    rate(folder, [5, 5], "bo")
+    cli("pack", folder, "--out", tmp_path, "--reviewers", "rev")
+    with open_panel(tmp_path / "rev-review.swanpack") as panel:
+        seat = panel.seat("rev")
+        assert seat.sitting.trial is None
+        while hearing := seat.review.hearing():
+            [case] = [opinion.case for opinion in hearing.opinions if opinion.case]
+            seat.review.decide(hearing, {case: (Decision.OVERRULE, "too kind")})
+        seat.save_return(tmp_path / "sent")
+    assert (
+        "0 new answers from rev, 2 new verdicts" in cli("merge", folder, tmp_path / "sent").stdout
+    )
+    assert scores(table(folder, "final"), "bo") == [3, 3]
