@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from annotation.stats.panel import Panel
 from annotation.stats.values import (
@@ -37,7 +37,7 @@ def alpha(panel: Panel, *, ordinal: bool = False) -> Value:
         return NO_VARIANCE
     if ordinal:
         # Krippendorff's ordinal distance between two values is the distance of their mid-ranks.
-        value = stats.rankdata(value)
+        value = scipy.stats.rankdata(value)
     size = np.bincount(unit)[unit]
     observed = (_deviations(unit, value) ** 2 * size / (size - 1)).mean()
     return float(1 - observed / value.var(ddof=1))
@@ -84,7 +84,7 @@ def intraclass(panel: Panel) -> Intraclass:
     a, b = k * single * raters, (n * (1 + (k - 1) * single) - k * single) * error
     with np.errstate(all="ignore"):
         degrees = np.divide((a + b) ** 2, a**2 / (k - 1) + b**2 / ((n - 1) * (k - 1)))
-        ratios = (float(stats.f.ppf(level, degrees, n - 1)) for level in (0.025, 0.975))
+        ratios = (float(scipy.stats.f.ppf(level, degrees, n - 1)) for level in (0.025, 0.975))
         bounds = Interval(*map(of_one, ratios))
     if not np.isfinite(bounds).all():
         return Intraclass(single, mean, weak, weak)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special, stats
+import scipy
+from scipy import sparse, special
 
 from annotation.stats.values import (
     NO_VARIANCE,
@@ -63,7 +64,7 @@ def resample_systems(
         weight: Floats = drawn.astype(np.float64)
         means: list[Floats] = [x_sum / x_n.clip(1), settled(y_sum / y_n.clip(1))]
         # A system with no item in a draw ranks last and weighs nothing.
-        ranks = [stats.rankdata(np.where(drawn, each, np.inf), axis=0) for each in means]
+        ranks = [scipy.stats.rankdata(np.where(drawn, each, np.inf), axis=0) for each in means]
         plcc.append(_pearson(means[0], means[1], weight))
         srcc.append(_pearson(ranks[0], ranks[1], weight))
     return Resampled(np.concatenate(plcc), np.concatenate(srcc), int(item.max()) + 1)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 from scipy.sparse.csgraph import connected_components
 
 from annotation.stats.values import Floats, Undefined
@@ -29,5 +30,7 @@ def strengths(wins: Floats, names: Sequence[str]) -> Floats | Undefined:
         gradient = (games * chance - wins).sum(axis=1) + log_strength.sum()
         return gradient, np.diag(spread.sum(axis=1)) - spread + 1
 
-    fit = optimize.root(gradient_and_hessian, np.zeros(len(wins)), jac=True, method="lm", tol=1e-14)
+    fit = scipy.optimize.root(
+        gradient_and_hessian, np.zeros(len(wins)), jac=True, method="lm", tol=1e-14
+    )
     return np.asarray(special.softmax(fit.x), np.float64)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from annotation.questions import Scale
 from annotation.stats.values import NO_VARIANCE, Floats, Undefined, Value, varies
@@ -36,8 +36,8 @@ def likeness(x: Floats, y: Floats, scale: Scale | None, copies: int = 1) -> Like
         why = TOO_FEW_POINTS if n < FEWEST_POINTS else NO_VARIANCE
         return Likeness(n, why, why, why, qwk, mae)
     plcc = float(np.corrcoef(x, y)[0, 1])
-    srcc = float(np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1])
-    ktau = float(stats.kendalltau(x, y, method="asymptotic").statistic)
+    srcc = float(np.corrcoef(scipy.stats.rankdata(x), scipy.stats.rankdata(y))[0, 1])
+    ktau = float(scipy.stats.kendalltau(x, y, method="asymptotic").statistic)
     return Likeness(n, plcc, srcc, ktau, qwk, mae)
 
 

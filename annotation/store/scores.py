@@ -4,9 +4,10 @@ import json
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
-from annotation.model import Score, Window
+from annotation.model import Input, Score, Window
 from annotation.store.database import Database
 from annotation.store.material import Clips, Items
 from annotation.store.variants import Variants
@@ -76,10 +77,16 @@ class Scores:
                     WHERE {condition} ORDER BY variant, a.system, a.item, b.system""",
                 *parameters,
             )
+
+        @cache  # Most metrics depend on the same inputs.
+        def present(inputs: tuple[Input, ...], item: str, *systems: str | None) -> str:
+            scored = [clips[system, item] for system in systems if system is not None]
+            return alike[inputs].fingerprint(items[item], *scored)
+
+        alike = {each.inputs: each for each in variants.values()}
         for variant, a, b, item, fingerprint, value, reason, failed, details, *more in rows:
             name = names[variant]
-            scored = [clips[system, item] for system in (a, b) if system is not None]
-            if fingerprint == variants[name].fingerprint(items[item], *scored):
+            if fingerprint == present(variants[name].inputs, item, a, b):
                 yield (
                     Score(name, a, item, value, reason, bool(failed), b, json.loads(details)),
                     more,

@@ -4,11 +4,10 @@ pyloudnorm's own meter wants the whole clip in memory, so only its filter design
 """
 
 import numpy as np
-import pyloudnorm
+import scipy
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy.signal import sosfilt
 
 from autoscore.audio import Samples
 
@@ -22,6 +21,8 @@ _OVERSAMPLING = 4
 
 def _k_weighting(rate_hz: int) -> NDArray[np.float64]:
     """De Man's parameters, which give the standard's 48 kHz coefficients and hold at any rate."""
+    import pyloudnorm  # Late: it loads much of scipy, for which no window should wait.
+
     shelf = pyloudnorm.IIRfilter(3.99984385, 0.70717524, 1681.97445, rate_hz, "high_shelf_DeMan")
     high_pass, standard = (
         pyloudnorm.IIRfilter(0.0, 0.50032704, 38.1354709, each_hz, "high_pass_DeMan")
@@ -46,7 +47,7 @@ class LoudnessMeter:
         self._peak = 0.0
 
     def add(self, block: Samples) -> None:
-        weighted, self._state = sosfilt(self._filter, block, axis=0, zi=self._state)
+        weighted, self._state = scipy.signal.sosfilt(self._filter, block, axis=0, zi=self._state)
         power = np.concatenate([self._left_over, 2 * np.square(weighted).mean(axis=1)])
         whole = len(power) - len(power) % self._hop_frames
         self._hop_powers.extend(power[:whole].reshape(-1, self._hop_frames).mean(axis=1))

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from annotation.model import Item
 from annotation.report.analysis.facets import facets, length_bins
@@ -46,7 +46,7 @@ class Board:
         """From 1 for the best; tied systems share the better rank."""
         means = self.means.get(measure, {})
         sign = -1 if measure.higher_is_better else 1
-        ranks = stats.rankdata([sign * mean.value for mean in means.values()], "min")
+        ranks = scipy.stats.rankdata([sign * mean.value for mean in means.values()], "min")
         return dict(zip(means, ranks.tolist(), strict=True))
 
     def leaders(self, measure: Measure) -> set[str]:

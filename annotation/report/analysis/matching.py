@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from annotation.questions import Scale
 from annotation.report.analysis.listeners import Rated, Unit
@@ -116,7 +116,8 @@ def largest_disagreements(found: Match, count: int) -> list[Disagreement]:
     """By rank, since few metrics share the listeners' scale. A pair has its winner first."""
     human, automatic = found.human, found.automatic
     ranks = [
-        (stats.rankdata(each) - 0.5) / len(each) for each in (human, found.metric.sign * automatic)
+        (scipy.stats.rankdata(each) - 0.5) / len(each)
+        for each in (human, found.metric.sign * automatic)
     ]
     gap = np.abs(ranks[0] - ranks[1])
     if found.level == "pair":

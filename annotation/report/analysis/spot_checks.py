@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from scipy import stats
+import scipy
 
 from annotation.report.analysis.listeners import Unit
 from annotation.report.analysis.metrics import MetricAnalysis
@@ -54,6 +54,6 @@ def _tally(metric: str, kind: Kind, counts: Counter[Finding]) -> Tally:
     if kind is not Kind.RANDOM or not agree + disagree:
         why = _UNDECIDED if kind is Kind.RANDOM else _CHOSEN
         return Tally(metric, kind, agree, disagree, unsure, why, why)
-    bounds = stats.binomtest(disagree, agree + disagree).proportion_ci(method="exact")
+    bounds = scipy.stats.binomtest(disagree, agree + disagree).proportion_ci(method="exact")
     rate, interval = disagree / (agree + disagree), Interval(float(bounds.low), float(bounds.high))
     return Tally(metric, kind, agree, disagree, unsure, rate, interval)
