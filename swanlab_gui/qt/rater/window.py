@@ -79,15 +79,20 @@ class RaterWindow(QWidget):
         if isinstance(old, TrialScreen | VerdictScreen):
             old.release_player()
         self._make_page, self.page = make_page, make_page()
+        # Laid out once, at its final size, and drawn once: a progress bar would repaint at once.
+        self.setUpdatesEnabled(False)
+        self.page.resize(old.size())
         self._layout.replaceWidget(old, self.page)
         self._layout.setStretchFactor(self.page, 1)
+        self.setFocus()
+        discard(old)
         self.page.show()
         self.page.setFocus()
-        discard(old)
         on_trial = isinstance(self.page, TrialScreen)
         self._header.show_sitting(self.sitting, on_trial=on_trial)
         self._sound.setVisible(on_trial)
         self._note.say("")
+        self.setUpdatesEnabled(True)
 
     def _hearing(self) -> Hearing | None:
         return self._review.hearing() if self._review else None

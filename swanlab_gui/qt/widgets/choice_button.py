@@ -1,9 +1,9 @@
 """One step of a scale: a large button with its number or its key, and its words beneath."""
 
-from collections.abc import Collection
+from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from swanlab_gui.qt.theme import colours
@@ -16,7 +16,7 @@ _TALLEST_EM = 10
 
 
 class ChoiceButton(QAbstractButton):
-    def __init__(self, number: str, words: str, key: str, row_words: Collection[str]) -> None:
+    def __init__(self, number: str, words: str, key: str, row_words: tuple[str, ...]) -> None:
         """Room is kept for the longest of `row_words`, so that a row's numbers line up.
 
         Without any, this is a minor step between two others.
@@ -31,15 +31,16 @@ class ChoiceButton(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         em = self.font().pixelSize()
-        return QSize(3 * em, round(em * (_PADDING_EM + _TOP_EM) + self._words_height()))
+        return QSize(3 * em, round(em * (_PADDING_EM + _TOP_EM) + self._fitted_words()[1]))
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange):
-            self.setMaximumHeight(
-                max(_TALLEST_EM * self.font().pixelSize(), self.sizeHint().height())
-            )
-            self.updateGeometry()
-        return super().event(event)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit_height()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_height()
+        super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = colours()
@@ -52,7 +53,8 @@ class ChoiceButton(QAbstractButton):
         else:
             fill, edge, ink = theme.accent_soft, theme.accent_soft, theme.text
         top_height = _TOP_EM * self.font().pixelSize()
-        above = (self.height() - top_height - self._words_height()) / 2
+        words_font, words_height = self._fitted_words()
+        above = (self.height() - top_height - words_height) / 2
         top = QRectF(0, above, self.width(), top_height)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -60,7 +62,7 @@ class ChoiceButton(QAbstractButton):
             painter.setBrush(QColor(fill))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             painter.setPen(QColor(ink))
-            painter.setFont(self._words_font())
+            painter.setFont(words_font)
             words = QRectF(2, top.bottom(), self.width() - 4, self.height() - top.bottom())
             painter.drawText(words, _WRAPPED, self._words)
             major = bool(self._row_words)
@@ -70,17 +72,27 @@ class ChoiceButton(QAbstractButton):
                 centre = top.center() - QPointF(0, 4)
                 paint_key(painter, centre, self._key, self.font(), QColor(ink))
 
-    def _words_font(self) -> QFont:
-        """Smaller where a word would otherwise be cut."""
-        font = scaled(self.font(), 1.07 if self._key else 0.9)
-        widest = max((self._room(font, words).width() for words in self._row_words), default=0)
-        return scaled(font, max(0.6, min(1, (self.width() - 8) / max(widest, 1))))
+    def _fit_height(self) -> None:
+        self.setMaximumHeight(max(_TALLEST_EM * self.font().pixelSize(), self.sizeHint().height()))
+        self.updateGeometry()
 
-    def _words_height(self) -> int:
-        font = self._words_font()
-        return max(
-            (self._room(font, words).height() for words in self._row_words if words), default=0
-        )
+    def _fitted_words(self) -> tuple[QFont, int]:
+        factor = 1.07 if self._key else 0.9
+        return _fit(self.font().toString(), factor, self.width() - 8, self._row_words)
 
-    def _room(self, font: QFont, words: str) -> QSize:
-        return QFontMetrics(font).boundingRect(0, 0, self.width() - 8, 0, _WRAPPED, words).size()
+
+# Every trial lays out the same labels at the same few widths, some thousand times.
+@lru_cache(maxsize=1024)
+def _fit(font_name: str, factor: float, width: int, labels: tuple[str, ...]) -> tuple[QFont, int]:
+    """The font for a row's labels, smaller where a word would be cut, and the tallest's height."""
+
+    def room(font: QFont) -> list[QRect]:
+        metrics = QFontMetrics(font)
+        return [metrics.boundingRect(0, 0, width, 0, _WRAPPED, words) for words in labels if words]
+
+    font = QFont()
+    font.fromString(font_name)
+    font = scaled(font, factor)
+    widest = max((each.width() for each in room(font)), default=1)
+    font = scaled(font, max(0.6, min(1, width / max(widest, 1))))
+    return font, max((each.height() for each in room(font)), default=0)
