@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.model import Rating, Score, Variant
+from annotation.questions import Scale
 from annotation.store import Study
 from annotation.store.scores import FullScore
 from tests.material import audio_folder, read_rows, write_text
@@ -113,6 +114,13 @@ def test_imported_values_never_replace_computed_ones(cli, load, export, study, t
         ("reverb", "1.5"),
         ("reverb@imported", "9.0"),
     ]
+
+
+def test_a_metrics_scale_survives_export_and_import(cli, load, export, tmp_path):
+    load("scores", "system,item,utmos\nnew,001,4.5\n", "--scale", "1:5")
+    export("scores")
+    cli("import", "scores", tmp_path / "other", tmp_path / "out.csv")
+    assert results(tmp_path / "other").variants["utmos"].scale == Scale(1, 5)
 
 
 def test_one_bad_file_imports_none(cli, study, tmp_path):

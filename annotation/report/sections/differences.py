@@ -70,5 +70,7 @@ def _untested(result: QuestionAnalysis) -> Iterator[str]:
         some = reasons.total() < len(result.pairs)
         which = f"{counted(reasons.total(), 'pair')} could not" if some else "No pair could"
         yield f"{which} be tested: {'; '.join(reasons)}."
-    if leaders := [names[0] for names in result.sets[1:] if len(names) > 1]:
-        yield f"Among systems not tested against it, the first place goes to {named(*leaders)}."
+    first, *other_sets = result.sets
+    if any(len(names) > 1 for names in other_sets):
+        leaders = named(*(names[0] for names in other_sets))
+        yield f"Systems that could not be tested against {named(first[0])} are led by {leaders}."

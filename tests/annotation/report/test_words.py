@@ -49,7 +49,7 @@ def test_systems_of_different_items_are_ranked_apart():
     apart = [r._replace(item=f"x{r.item}") if r.system in ("good", "poor") else r for r in ratings]
     report = data_of(results(apart))
     assert "4 pairs could not be tested: fewer than 5 items in common" in report["findings"][0]
-    assert "the first place goes to good" in report["findings"][0]
+    assert "tested against best are led by good" in report["findings"][0]
     assert "rest on different items" in report["warnings"][0]
 
 
