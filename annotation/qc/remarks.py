@@ -15,7 +15,7 @@ def about_rater(evidence: RaterEvidence) -> list[str]:
     if review.offers_batch_return:
         said.append(
             f"Review failed {review.failed} of {review.sampled} randomly sampled answers, so the "
-            f"failure rate is at least {review.lower_bound:.0%} (one-sided 95%). "
+            f"failure rate is at least {review.lower_bound:.1%} (one-sided 95%). "
             + (
                 "The whole batch was returned."
                 if evidence.batch_returned

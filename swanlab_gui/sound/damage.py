@@ -8,9 +8,10 @@ import numpy as np
 
 from autoscore.audio import Samples
 
-_CARRIER_HZ = 60
-_WOBBLE_HZ = 3
-_WOBBLE_RADIANS = 10
+# On three clips, these took Distill-MOS from about 4.2 to between 1.3 and 2.1.
+_CARRIER_HZ = 90
+_WOBBLE_HZ = 11
+_WOBBLE_RADIANS = 7
 _SQUARENESS = 3
 
 

@@ -110,11 +110,12 @@ def _stages(analysis: Analysis, name: str) -> Table:
     }
     shown = {names: ranking.systems for names, ranking in stages.items() if ranking}
     columns = [Column("system", "System", "text")]
+    grouped = any(each.groups for systems in shown.values() for each in systems.values())
     for key, heading in shown:
         columns += [
             Column(f"{key}_mean", heading, digits=scale_digits(question.scale)),
             Column(f"{key}_ci95", "95% interval", "interval", scale_digits(question.scale)),
-            Column(f"{key}_groups", "Groups", "text"),
+            Column(f"{key}_groups", "Groups" if grouped else None, "text"),
         ]
     rows = []
     for system in dict.fromkeys(system for systems in shown.values() for system in systems):
