@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
+from autoscore.audio import Samples
 from swanlab_gui.sound.messages import Track
 from swanlab_gui.sound.rendering import rendered
 
@@ -35,7 +37,7 @@ def _write_flac(track: Track, path: Path, rate_hz: int, channels: int) -> float:
     # Not seeded: a seed is published, and would let a rater rebuild and compare the files.
     rng = np.random.default_rng()
 
-    def quantised(block: np.ndarray) -> np.ndarray:
+    def quantised(block: Samples) -> NDArray[np.int16]:
         shape = len(block), 1
         dither = rng.random(shape, np.float32) - rng.random(shape, np.float32)
         samples = np.rint(block * _FULL_SCALE + dither).clip(-_FULL_SCALE, _FULL_SCALE - 1)
@@ -47,6 +49,6 @@ def _write_flac(track: Track, path: Path, rate_hz: int, channels: int) -> float:
             file.write(quantised(block))
             frames += len(block)
         longest = rate_hz * np.clip(_TAIL_SHARE * frames / rate_hz, *_TAIL_BOUNDS_S)
-        tail = round(rng.uniform(0, longest))
+        tail = int(rng.uniform(0, longest))
         file.write(quantised(np.zeros((tail, 1), np.float32)))
     return (frames + tail) / rate_hz

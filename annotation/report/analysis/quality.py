@@ -51,7 +51,8 @@ def analyse_quality(
     pseudonyms: Mapping[str, str] | None,
 ) -> Quality:
     found = assess(work, results.questions, results.settings)
-    names = {name for name in found.raters if is_simulated(name) == listeners.simulated}
+    took_part = (name for name, e in found.raters.items() if e.n_ratings or e.conduct.answered)
+    names = {name for name in took_part if is_simulated(name) == listeners.simulated}
     shown = {pseudonyms[name] if pseudonyms else name: found.raters[name] for name in names}
     raters = dict(sorted(shown.items()))
 
