@@ -25,8 +25,8 @@ _Try = dict[str, Any]
 
 
 def metric(model: Model, rounds: int) -> Metric:
-    settings = {"rounds": rounds}
-    return Metric("transcripts", model.name, partial(score, model=model, **settings), settings)
+    transcribe = partial(score, model=model, rounds=rounds)
+    return Metric("transcripts", model.name, transcribe, {"rounds": rounds})
 
 
 def score(

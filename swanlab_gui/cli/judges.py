@@ -99,9 +99,8 @@ def judge_first(
             click.echo("No judge is named, so nothing would be sent.")
         return True, not dry_run
 
-    shared = {key: options[key] for key in _SHARED if key in options}
-    ablations = {"checklist": not unlisted} | ({"rounds": rounds} if rounds else {})
-    judging = Judging(judge, judged, **ablations, **shared)
+    shared = {key: options[key] for key in _SHARED}
+    judging = Judging(judge, judged, rounds or Judging.rounds, not unlisted, **shared)
     cost = estimate(study, judging)
     click.echo("\n".join(cost.lines))
     warn(cost.warnings)

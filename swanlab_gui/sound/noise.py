@@ -37,7 +37,7 @@ def speech_active(speech: Samples, rate_hz: int) -> NDArray[np.bool_]:
     thresholds = held.max() * 10 ** (_THRESHOLDS_DB / 20)
     active = len(held) - np.searchsorted(np.sort(held), thresholds)
     margins_db = 10 * np.log10(np.square(speech, dtype=np.float64).sum() / active / thresholds**2)
-    return np.greater_equal(held, thresholds[np.argmax(margins_db <= _MARGIN_DB)])
+    return np.asarray(held >= thresholds[np.argmax(margins_db <= _MARGIN_DB)], np.bool_)
 
 
 def mix(

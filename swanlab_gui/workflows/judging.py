@@ -77,7 +77,7 @@ def judge_study(folder: Path, judging: Judging, progress: Progress = unobserved)
         if profile:
             study.change_settings(profile=profile)
         clips = study.clips.all()
-        names = [name for sheet in sheets if (name := _settle_name(study, sheet, judging.choose))]
+        names = list(filter(None, [_settle_name(study, each, judging.choose) for each in sheets]))
         return ScoringSummary(
             profile,
             summarise(study, names, clips),

@@ -115,7 +115,7 @@ def _mix_all(
 ) -> list[Item]:
     # An item's draw rests on its own id, and not on the other items or on the SNR.
     rngs = [np.random.default_rng([noise.seed, zlib.crc32(item.id.encode())]) for item in clean]
-    drawn = [sounds[rng.integers(len(sounds))] for rng in rngs]
+    drawn = [sounds[int(rng.integers(len(sounds)))] for rng in rngs]
     read_noise = lru_cache(2)(read_mono)
     noisy: dict[int, Item] = {}
     for at in sorted(range(len(clean)), key=drawn.__getitem__):

@@ -18,7 +18,7 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
     for split, title in ("subgroup", "Paralinguistic queries"), ("noise", "By noise"):
         if len(_groups(analysis.answers, split)) > (split == "noise"):
             columns, rows = _split(analysis, split)
-            note = "Means over items. Each column has queries of its own."
+            note = "Means over items. Columns differ in their queries, and not only in their kind."
             best = _best(rows, len(columns))
             yield Table(f"answers-by-{split}", title, columns, rows, note, best, runs=1)
     yield from (table for table in (_drops(analysis), _tracking(analysis)) if table.rows)
@@ -72,6 +72,8 @@ def _by_category(analysis: Analysis) -> Table:
         row += each.overall or (_NONE, _NONE, 0)
         row += [_NONE if each.utmos is None else each.utmos] * with_utmos
     note = "From 1 to 10. Overall is the mean over items, not over categories, with its t interval."
+    rated = any(each.source == "question" for each in analysis.answers)
+    note += " That takes the raters as given; the interval under Systems does not." * rated
     note += " Noisy copies of queries are left out." * any(each.drops for each in analysis.answers)
     return Table("answers", "Answers by category", columns, rows, note, _best(rows, ranked), runs=1)
 
@@ -95,10 +97,9 @@ def _drops(analysis: Analysis) -> Table:
 
 
 def _tracking(analysis: Analysis) -> Table:
-    who = "simulated raters" if analysis.listeners.simulated else "raters"
     return Table(
         "answers-correlations",
-        f"The judges against the {who}",
+        "The judges against the raters",
         [
             *(Column("metric", "Metric", "text"), Column("model", "Judge", "text")),
             *(Column("n", "Answers", "count"), Column("plcc", "PLCC")),

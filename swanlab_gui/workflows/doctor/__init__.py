@@ -1,5 +1,6 @@
 """Checks of what this machine can do, each with the cure for what it cannot."""
 
+import io
 import multiprocessing
 import os
 import signal
@@ -53,12 +54,16 @@ def in_child(probe: Probe, cure: str, within_s: float = 60) -> Iterator[Finding]
         ours.close()
 
 
-class _Relay:
+class _Relay(io.TextIOBase):
     """Standard error for a probe. Its first line is shown if the probe then crashes."""
 
     def __init__(self, parent: Connection) -> None:
-        self.write = lambda text: text.strip() and parent.send(text.strip())
-        self.flush = lambda: None
+        self._parent = parent
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            self._parent.send(text.strip())
+        return len(text)
 
 
 def _serve(probe: Probe, cure: str, parent: Connection) -> None:
