@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import openai
+from openai.types.chat import ChatCompletion
 
 from autoscore.judges.calls import CUT_SHORT, Reply
 from autoscore.judges.encoding import Encoded
@@ -68,7 +69,9 @@ class Chat:
         return {"type": "input_audio", "input_audio": {"data": data, "format": part.format}}
 
     async def _whole(self, request: dict[str, Any]) -> Reply:
-        choices = (await self._client.chat.completions.create(**request)).choices
+        # `chat.completions.create` would first walk the request against its types, for some ms.
+        whole = await self._client.post("/chat/completions", body=request, cast_to=ChatCompletion)
+        choices = whole.choices
         if not choices:
             return Reply("")
         # Gemini sends no message at all for what its filter blocks.
