@@ -9,16 +9,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from PySide6.QtCore import QSettings, QSortFilterProxyModel, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.lead_study import HOUR_S, LONG, make_study
 from swanlab_gui.qt.app import application
-from swanlab_gui.qt.lead.background import Worker
+from swanlab_gui.qt.home import Home
 from swanlab_gui.qt.lead.window import LeadWindow
 from swanlab_gui.sound.messages import Ready
 from tests.lead import Lead, pause, until
@@ -36,6 +38,7 @@ def look():
         if hasattr(window, "page") and len(window.page.grid.table.sheet):
             window.repaint()
             print(flush=True)
+            timer.stop()
             window.close()
 
 QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[2])
@@ -155,22 +158,29 @@ def playhead(lead: Lead, recording: Path) -> None:
 
 
 def main() -> None:
-    with TemporaryDirectory() as scratch, sound_cards() as (card, _), card.recording():
+    with (
+        TemporaryDirectory() as scratch,
+        sound_cards() as (card, _),
+        card.recording(),
+        ExitStack() as stack,
+    ):
         folder = Path(sys.argv[1] if sys.argv[1:] else scratch)
         study = folder / "study" if (folder / "study").exists() else make_study(folder)
         launches_s = [launch_s(study, scratch) for _ in range(3)]
         print(f"{'From launch to the Study page':44}{1000 * median(launches_s):7.0f} ms")
         QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, scratch)
         application()
-        stalls, worker, began = Stalls(), Worker(), time.perf_counter()
-        worker.prepare(study)
-        lead = Lead(LeadWindow(worker, study))
+        stalls, began = Stalls(), time.perf_counter()
+        Home(stack).open_path(study)
+        [window] = (each for each in QApplication.topLevelWidgets() if type(each) is LeadWindow)
+        until(lambda: len(window.page.grid.table.sheet))
+        stalls.say("From opening to the Study page", time.perf_counter() - began)
+        stalls.reset()
+        lead = Lead(window)
         stalls.say("From opening to all of it read", time.perf_counter() - began)
         large_study(lead, stalls)
         zooming(lead)
         playhead(lead, card.recording_path)
-        lead.window.close()
-        worker.close()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The bare command: from the first screen, a study or a pack to the right window."""
 
+import gc
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,16 +41,13 @@ class Home:
         self._start.show()
 
     def open_path(self, path: Path, place: str = "Study") -> None:
-        from annotation.store.study import DATABASE_NAME, Study
-
-        folder = path.parent if path.name == DATABASE_NAME else path
+        folder = path.parent if path.suffix == ".sqlite" else path
         if folder.is_file():
             from swanlab_gui.qt.rate import open_window
 
             if open_window(path, None, self._stack):
                 self._leave_start()
         else:
-            Study.open(folder).close()  # Refuses, and says why.
             self._lead(folder, place)
 
     def new_study(self) -> None:
@@ -67,8 +65,17 @@ class Home:
         self._stack.callback(worker.close)
         # It reads the study while this process loads the window.
         worker.prepare(folder)
+        from annotation.store import Study
+
+        if folder:
+            with ExitStack() as undo:
+                undo.callback(worker.stop)
+                Study.open(folder).close()  # Refuses, and says why.
+                undo.pop_all()
         from swanlab_gui.qt.lead.window import LeadWindow
 
+        # A full collection would walk all that was just imported, and stall the window meanwhile.
+        gc.freeze()
         window = LeadWindow(worker, folder, place)
         window.home_wanted.connect(self.show_start)
         window.closed.connect(worker.stop)

@@ -1,7 +1,6 @@
 """The window's end of a worker process. No call here waits for its work, but `close`."""
 
 import pickle
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import count
@@ -17,8 +16,6 @@ _Result = TypeVar("_Result")
 Otherwise = Callable[[str], object]
 
 _ENDS_WITHIN_MS = 1000 * (worker.TIDIES_WITHIN_S + 3)
-# Before this, the pace is mostly that of loading models.
-_PACE_KNOWN_AFTER_S = 3
 
 
 class _Call(NamedTuple):
@@ -140,50 +137,3 @@ class Worker(QObject):
             died = f"The work ended early: its process died (status {status})."
             self._deliver(Reply(serial, trouble=f"{died} Memory may have run out."))
         self.ended.emit()
-
-
-class Job(Worker):
-    """Long work in a process of its own, which the sidebar shows until it is over."""
-
-    over = Signal()
-
-    def __init__(self, title: str, parent: QObject, clock: Callable[[], float] = time.monotonic):
-        super().__init__(parent)
-        self.title = title
-        self.step = Step(0, 0)
-        self._clock = clock
-        self._is_over = False
-        self._first: tuple[float, int] | None = None
-        self.stepped.connect(self._note)
-        self.ended.connect(self._end)
-
-    def run(
-        self, work: Callable[[], _Result], then: Callable[[_Result], object], otherwise: Otherwise
-    ) -> None:
-        """The process lives on, and can be asked about what it has found, until it is stopped."""
-
-        def finish(use: Callable[[Any], object], result: object) -> None:
-            self._end()
-            use(result)
-
-        self.change(work, partial(finish, then), partial(finish, otherwise))
-
-    @property
-    def left_s(self) -> float | None:
-        if self._first is None:
-            return None
-        taken_s, made = self._clock() - self._first[0], self.step.done - self._first[1]
-        known = made > 0 and taken_s >= _PACE_KNOWN_AFTER_S
-        return taken_s / made * (self.step.total - self.step.done) if known else None
-
-    def _end(self) -> None:
-        if not self._is_over:
-            self._is_over = True
-            self.over.emit()
-
-    def _note(self, done: int, total: int) -> None:
-        if total != self.step.total or done < self.step.done:  # Another phase has begun.
-            self._first = None
-        if done and self._first is None:
-            self._first = self._clock(), done
-        self.step = Step(done, total)

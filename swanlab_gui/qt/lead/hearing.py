@@ -40,7 +40,7 @@ class Hearing(QObject):
         """The stretch that was last asked for."""
         self._ask: Callable[[ClipKey], None] = lambda _: None
         self._stop_at_s: float | None = None
-        self._switching = False
+        self._switching = self._wanted = False
 
     @cached_property
     def playback(self) -> Playback:
@@ -68,11 +68,12 @@ class Hearing(QObject):
         if isinstance(state := self.player.state_of(self.clip.track), Failure):
             return _TROUBLES[state]
         lost = self.player.output is Output.LOST
-        return "There is no sound device. Plug one in, and play again." if lost else ""
+        return "The sound device is not there. Plug it in, and play again." if lost else ""
 
     def hear(self, worker: Worker, fetch: Fetch, clip: ClipKey, *, against: str = "") -> None:
         self._ask = lambda wanted: worker.ask(partial(fetch, wanted), self._arrive)
         self.pair, self._switching = (clip[0], against) if against else (), False
+        self._wanted = True
         self._ask(clip)
 
     def switch(self, system: str) -> None:
@@ -117,22 +118,26 @@ class Hearing(QObject):
             self.play_moment(moments[after % len(moments)], LEAD_IN_S)
 
     def put_away(self) -> None:
+        """With any clip that is still on its way."""
+        self._wanted = False
         if self.clip:
             self.clip = self.moment = None
             self.player.cue([])
             self.loaded.emit()
 
     def close(self) -> None:
-        self._ask, self.clip = lambda _: None, None
+        self._wanted, self.clip = False, None
         if "playback" in vars(self):
             self.playback.close()
 
     def _arrive(self, clip: Inspection) -> None:
+        if not self._wanted:
+            return
         old, at_s, playing = self.clip, 0.0, True
         if self._switching and old and old.track:
             playing = self.player.deck.playing
-            if old.words and clip.words:
-                at_s = same_place_s(old.words, self.at_s, clip.words)
+            if old.script.words and clip.script.words:
+                at_s = same_place_s(old.script.words, self.at_s, clip.script.words)
             else:
                 at_s = self.at_s / old.duration_s * clip.duration_s
         self.clip, self.moment, self._stop_at_s = clip, None, None

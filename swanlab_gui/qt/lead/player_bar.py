@@ -5,11 +5,13 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from swanlab_gui.qt.lead.hearing import Hearing
+from swanlab_gui.qt.lead.parts.choosers import Chooser
 from swanlab_gui.qt.lead.parts.controls import Elided, holding
 from swanlab_gui.qt.lead.parts.look import em
 from swanlab_gui.qt.widgets.basics import Button, Card, column, label, row
 from swanlab_gui.qt.widgets.position_bar import Timeline
 from swanlab_gui.qt.widgets.transport import Transport
+from swanlab_gui.sound.player import Output
 
 
 class _Transport(Transport):
@@ -34,7 +36,11 @@ class Controls(QWidget):
         self._transport = _Transport(hearing)
         self._trouble = label(look="trouble", wrap=True)
         self._worst = Button("Next worst moment", hearing.next_worst, "W")
-        layout = row(self._transport, self._trouble, self._worst, spacing=14)
+        self._device = Chooser("Sound device")
+        self._device.chosen.connect(
+            lambda: hearing.playback.choose_device(self._device.currentText())
+        )
+        layout = row(self._transport, self._trouble, self._device, self._worst, spacing=14)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -48,6 +54,9 @@ class Controls(QWidget):
             return
         self._trouble.setText(hearing.trouble)
         self._trouble.setVisible(bool(hearing.trouble))
+        lost = hearing.audible and hearing.player.output is Output.LOST
+        self._device.offer(hearing.player.devices)
+        self._device.setVisible(lost and bool(hearing.player.devices))
         self._transport.setVisible(hearing.audible)
         self._worst.setVisible(hearing.audible and bool(clip.moments) and not self.blind)
         if hearing.audible:

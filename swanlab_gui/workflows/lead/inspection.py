@@ -1,7 +1,7 @@
 """All that is known of one clip."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +18,9 @@ from autoscore.registry import USUAL
 from swanlab_gui.sound.messages import Track
 from swanlab_gui.workflows.lead.listening import track_of
 from swanlab_gui.workflows.lead.moments import Lane, Moment, badness, moments
-from swanlab_gui.workflows.lead.reading import Word, words_of
+from swanlab_gui.workflows.lead.reading import words_of
 from swanlab_gui.workflows.lead.snapshot import Snapshot, Source, snapshot
+from swanlab_gui.workflows.lead.typesetting import Typeset, typeset
 
 _POOR = 0.25
 
@@ -56,7 +57,7 @@ class Inspection:
     scores: Sequence[Scored] = ()
     lanes: Sequence[Lane] = ()
     speakers: Sequence[tuple[str, float, float]] = ()
-    words: Sequence[Word] = ()
+    script: Typeset = field(default_factory=Typeset)
     marks: Sequence[RatersMark] = ()
     ratings: Sequence[tuple[Question, Sequence[Given]]] = ()
     moments: Sequence[Moment] = ()
@@ -74,9 +75,7 @@ def inspect(source: Source, clip: ClipKey, focus: str | None = None) -> Inspecti
     with Study.open(source.folder) as study:
         variants, marks = study.variants.all(), study.marks.of_clip(*clip)
         everyones = [full for full in study.scores.of_item(item_id) if not full.score.system_b]
-        track = (
-            track_of(study.audio_dir, recording, study.settings.target_lufs) if recording else None
-        )
+        audio_dir, target_lufs = study.audio_dir, study.settings.target_lufs
     own = [full for full in everyones if full.score.system == system]
     own.sort(key=lambda full: variants[full.score.metric].metric not in USUAL)
     scores = [_scored(full, variants[full.score.metric], known.metrics) for full in own]
@@ -87,12 +86,12 @@ def inspect(source: Source, clip: ClipKey, focus: str | None = None) -> Inspecti
         system,
         item,
         sorted(of_item),
-        track,
+        track_of(audio_dir, recording, target_lufs) if recording else None,
         recording.duration_s if recording else 0.0,
         scores,
         lanes,
         [tuple(turn) for turn in _evidence(own, "turns")],
-        words_of(item.turns, _evidence(own, "words")),
+        typeset(item.turns, words_of(item.turns, _evidence(own, "words"))),
         marks,
         list(_ratings(known, system, item_id)),
         moments(urgent, marks),

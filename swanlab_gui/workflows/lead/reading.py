@@ -10,6 +10,7 @@ from annotation.script import Turn
 
 _ADDED = ("insertion", "repetition")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
+_BETWEEN_CHARACTERS = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 
 
 class Word(NamedTuple):
@@ -44,9 +45,7 @@ def _words(turns: Sequence[Turn], aligned: Sequence[Sequence[Any]]) -> Iterator[
             kind = "substitution"
         # Added words carry the place of the word before them, or of the first if there is none.
         place = (offset, end) if not added else (end, end) if written else (offset, offset)
-        said = re.sub(
-            r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", " ".join(filter(None, heard))
-        )
+        said = _BETWEEN_CHARACTERS.sub("", " ".join(filter(None, heard)))
         yield Word(turn, *place, kind, said, starts_s[0], ends_s[-1], len(wrong or kinds))
         written |= not added
 

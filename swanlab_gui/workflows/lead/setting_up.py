@@ -1,13 +1,13 @@
 """A study before it is made: what was found in its folder, and what each choice would cost."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from annotation.errors import UserError
-from annotation.phrases import counted
+from annotation.phrases import counted, listed
 from annotation.store.material import ClipKey
 from swanlab_gui.workflows.lead.inspection import Inspection
 from swanlab_gui.workflows.lead.listening import track_of
@@ -97,10 +97,18 @@ def cost(folders: Folders, choices: Choices) -> Cost:
     return Cost(long_duration(max(plan.listening_s.values())), lines, draft.notes)
 
 
-def power(folders: Folders, choices: Choices) -> Mapping[str, float | None]:
+def power(folders: Folders, choices: Choices) -> str:
+    """The smallest difference between systems that the study can expect to detect, in words."""
     draft = drafted(folders, choices)
-    several = len({system for task in draft.plan.tasks for system in task.systems}) > 1
-    return detectable_differences(draft) if several else {}
+    if len({system for task in draft.plan.tasks for system in task.systems}) < 2:
+        return ""
+    spans = {each.name: each.scale.high - each.scale.low for each in draft.questions}
+    found = {n: d for n, d in detectable_differences(draft).items() if d and d < spans[n]}
+    known = ", ".join(f"{name} {points:.2f}" for name, points in found.items())
+    sentences = [f"Expect to detect differences of: {known}."] if found else []
+    if hopeless := [name for name in spans if name not in found]:
+        sentences.append(f"Too small to tell systems apart on {listed(hopeless)}.")
+    return " ".join(sentences)
 
 
 def create(folders: Folders, choices: Choices, folder: Path) -> Path:

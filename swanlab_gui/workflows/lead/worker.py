@@ -5,6 +5,7 @@ command, with the same tidying up. Questions only read, and each gets a thread.
 """
 
 import _thread
+import gc
 import os
 import pickle
 import signal
@@ -15,6 +16,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, NamedTuple
@@ -69,6 +71,7 @@ def read_ahead(folder: Path | None) -> None:
 
     if folder:
         snapshot(Source(folder.resolve()))
+        import_module("scipy.stats")  # Or the first comparison would wait for it.
 
 
 def serve() -> None:
@@ -77,6 +80,8 @@ def serve() -> None:
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A study is a million small records and no cycle, so looking for cycles only slows reading it.
+    gc.set_threshold(200_000)
     changes = SimpleQueue[Request | None]()
     with suppress(KeyboardInterrupt):
         threading.Thread(target=_write, args=[outgoing], daemon=True).start()

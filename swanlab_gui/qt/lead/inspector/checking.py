@@ -67,6 +67,7 @@ class Checking(Slot):
         )
         self._note = field(hint="A note, if you like")
         self._note.setAccessibleName("Note")
+        self._note.returnPressed.connect(self.setFocus)  # So that the keys are verdicts again.
         buttons = (
             Button(f.capitalize(), partial(self._decide, f), key) for key, f in _KEYS.items()
         )

@@ -15,7 +15,7 @@ from swanlab_gui.qt.widgets.position_bar import clock
 from swanlab_gui.workflows.lead.inspection import Inspection, Scored
 from swanlab_gui.workflows.lead.moments import Lane, Moment, around
 
-_NARROWEST_BAR_PX = 3
+_NARROWEST_BAR_PX = 4
 _ALARM = "#e87a12"
 
 

@@ -1,8 +1,6 @@
 """The script as it was read. A word's fate shows in its lettering as well as its colour."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import groupby
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import (
@@ -17,12 +15,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLabel, QTextEdit, QToolTip
 
-from annotation.script import Turn
 from swanlab_gui.qt.lead.hearing import Hearing
 from swanlab_gui.qt.lead.parts.controls import tip
 from swanlab_gui.qt.lead.parts.look import em, mixed
 from swanlab_gui.qt.theme import colours
 from swanlab_gui.workflows.lead.reading import Word, word_at
+from swanlab_gui.workflows.lead.typesetting import PLAIN, SPEAKER, Typeset
 
 KINDS = {
     "omission": "omitted",
@@ -46,9 +44,11 @@ def lettering(kind: str) -> QTextCharFormat:
     return made
 
 
-def _units(text: str) -> int:
-    """Qt counts places in UTF-16."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+def _name_lettering(number: int) -> QTextCharFormat:
+    made, series = QTextCharFormat(), colours().series
+    made.setFontWeight(QFont.Weight.DemiBold)
+    made.setForeground(QColor(series[number % len(series)]))
+    return made
 
 
 class ScriptView(QTextEdit):
@@ -56,10 +56,7 @@ class ScriptView(QTextEdit):
         super().__init__(readOnly=True, undoRedoEnabled=False)
         self.setAccessibleName("Script")
         self._hearing = hearing
-        self._turns: Sequence[Turn] = ()
-        self._words: Sequence[Word] = ()
-        self._spans: list[tuple[int, int]] = []
-        """Each word's place in the document."""
+        self._script = Typeset()
         self._current: int | None = None
         self.setProperty("look", "script")
         self.setPlaceholderText("This item has no script.")
@@ -69,32 +66,32 @@ class ScriptView(QTextEdit):
         self.document().setDocumentMargin(0)
         hearing.moved.connect(self._follow)
 
-    def show_script(self, turns: Sequence[Turn], words: Sequence[Word]) -> None:
-        self._turns, self._words, self._spans, self._current = turns, words, [], None
+    def show_script(self, script: Typeset) -> None:
+        self._script, self._current = script, None
         self.clear()
         paragraph = QTextBlockFormat()
         # A fixed height, since Chinese fonts ask for far more than Latin ones.
         paragraph.setLineHeight(1.7 * em(), QTextBlockFormat.LineHeightTypes.FixedHeight.value)
         paragraph.setBottomMargin(0.25 * em())
-        by_turn = {turn: list(own) for turn, own in groupby(words, lambda word: word.turn)}
-        speakers, series = list(dict.fromkeys(turn.speaker for turn in turns)), colours().series
+        looks = {kind: lettering(kind) for kind in (PLAIN, *KINDS)}
+        speakers: dict[str, QTextCharFormat] = {}
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
-        for index, turn in enumerate(turns):
-            cursor.insertBlock(paragraph) if index else cursor.setBlockFormat(paragraph)
-            if turn.speaker:
-                name = QTextCharFormat()
-                name.setFontWeight(QFont.Weight.DemiBold)
-                name.setForeground(QColor(series[speakers.index(turn.speaker) % len(series)]))
-                cursor.insertText(f"{turn.speaker}  ", name)
-            self._write_turn(cursor, turn.text, by_turn.get(index, ()))
+        cursor.setBlockFormat(paragraph)
+        for index, runs in enumerate(script.paragraphs):
+            if index:
+                cursor.insertBlock()
+            for kind, text in runs:
+                if kind == SPEAKER and text not in speakers:
+                    speakers[text] = _name_lettering(len(speakers))
+                cursor.insertText(text, speakers[text] if kind == SPEAKER else looks[kind])
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self._follow()
 
     def place_of(self, index: int) -> QPoint:
         cursor = QTextCursor(self.document())
-        cursor.setPosition(sum(self._spans[index]) // 2)
+        cursor.setPosition(sum(self._script.spans[index]) // 2)
         return self.cursorRect(cursor).center()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -109,40 +106,27 @@ class ScriptView(QTextEdit):
             self._hearing.play_from(word.start_s - before_s)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self._turns:
-            self.show_script(self._turns, self._words)
+        if event.type() == QEvent.Type.PaletteChange and self._script.paragraphs:
+            self.show_script(self._script)
         super().changeEvent(event)
-
-    def _write_turn(self, cursor: QTextCursor, text: str, words: Sequence[Word]) -> None:
-        """Words that share a fate go in together, with the spaces between them."""
-        pieces, done, place, last = [], 0, cursor.position(), ""
-        for word in words:
-            start = max(word.start, done)
-            between, own = text[done:start], text[start : word.end]
-            if word.start == word.end:
-                between, own = f"{between} ", word.heard
-            pieces += [(word.kind if word.kind == last else "correct", between), (word.kind, own)]
-            if word.end == 0:
-                pieces.append(("correct", " "))
-            place += _units(between)
-            self._spans.append((place, place + _units(own)))
-            place, done, last = self._spans[-1][1] + (word.end == 0), max(done, word.end), word.kind
-        for kind, run in groupby([*pieces, ("correct", text[done:])], lambda piece: piece[0]):
-            cursor.insertText("".join(piece for _, piece in run), lettering(kind))
 
     def _word_under(self, event: QMouseEvent) -> Word | None:
         place = self.cursorForPosition(event.position().toPoint()).position()
-        index = bisect_right(self._spans, place, key=lambda span: span[0]) - 1
-        return self._words[index] if index >= 0 and place <= self._spans[index][1] else None
+        index = bisect_right(self._script.spans, place, key=lambda span: span[0]) - 1
+        return (
+            self._script.words[index]
+            if index >= 0 and place <= self._script.spans[index][1]
+            else None
+        )
 
     def _follow(self) -> None:
-        if (current := word_at(self._words, self._hearing.at_s)) == self._current:
+        if (current := word_at(self._script.words, self._hearing.at_s)) == self._current:
             return
         self._current, marks = current, []
         if current is not None:
             mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(self.document())
-            cursor.setPosition(self._spans[current][0])
-            cursor.setPosition(self._spans[current][1], QTextCursor.MoveMode.KeepAnchor)
+            cursor.setPosition(self._script.spans[current][0])
+            cursor.setPosition(self._script.spans[current][1], QTextCursor.MoveMode.KeepAnchor)
             lit = QTextCharFormat()
             lit.setBackground(QColor(colours().accent))
             lit.setForeground(QColor(colours().on_accent))

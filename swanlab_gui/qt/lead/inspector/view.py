@@ -14,13 +14,15 @@ from swanlab_gui.qt.lead.inspector.checking import Checking
 from swanlab_gui.qt.lead.inspector.evidence import evidence
 from swanlab_gui.qt.lead.inspector.script import KINDS, ScriptView, Swatch
 from swanlab_gui.qt.lead.inspector.timeline import TimelineView
-from swanlab_gui.qt.lead.parts.controls import Chooser, Elided, Slot, stretched
+from swanlab_gui.qt.lead.parts.choosers import Chooser
+from swanlab_gui.qt.lead.parts.controls import Elided, Slot, stretched
 from swanlab_gui.qt.lead.parts.look import em
 from swanlab_gui.qt.lead.player_bar import Controls
 from swanlab_gui.qt.widgets.basics import Button, Card, Scrolling, column, label, row
 from swanlab_gui.qt.widgets.keys import KeyLegend
 from swanlab_gui.workflows.lead.inspection import Inspection
 from swanlab_gui.workflows.lead.spot_checking import Queue
+from swanlab_gui.workflows.lead.typesetting import Typeset, typeset
 
 _SEEK_S = 5
 _HINTS = [
@@ -42,31 +44,18 @@ class Inspector(QWidget):
         self._systems.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._systems.chosen.connect(lambda: self._hearing.switch(self._systems.currentText()))
         self.timeline, self.script = TimelineView(self._hearing), ScriptView(self._hearing)
-        self._controls, self._key, self._evidence, self._hints = (
-            Controls(self._hearing),
-            Slot(),
-            Slot(),
-            KeyLegend(),
-        )
+        self._controls, self._hints = Controls(self._hearing), KeyLegend()
+        self._key, self._evidence = Slot(), Slot()
         self._side = Card(column(Scrolling(column(self._evidence))), padding=14)
         self._side.setFixedWidth(20 * em())
         self._sound = Card(stretched(column(self.timeline, self._controls), 1), padding=14)
         self._below = row(Card(column(self._key, self.script, spacing=6), padding=16), spacing=12)
         self._below.setStretch(0, 1)
         left = stretched(column(self._sound, self._below, spacing=12), 13, 7)
-        top = row(
-            Button("Back", leave, "Esc"),
-            self._title,
-            self._subtitle,
-            None,
-            self._systems,
-            spacing=14,
-        )
-        self.setLayout(
-            stretched(
-                column(top, stretched(row(left, self._side, spacing=12), 1), self._hints), 0, 1
-            )
-        )
+        back = Button("Back", leave, "Esc")
+        top = row(back, self._title, self._subtitle, None, self._systems, spacing=14)
+        body = stretched(row(left, self._side, spacing=12), 1)
+        self.setLayout(stretched(column(top, body, self._hints), 0, 1))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._hearing.loaded.connect(self._show)
 
@@ -126,14 +115,13 @@ class Inspector(QWidget):
         if clip is None:
             self._title.setText(checking.title[0] if checking else "")
             self._subtitle.clear()
-            self.script.show_script((), ())
+            self.script.show_script(Typeset())
             return
         about = " · ".join(filter(None, [clip.item.id, clip.item.language, clip.item.scenario]))
         title, subtitle = checking.title if checking else (clip.system, about)
         self._title.setText(title)
-        self._subtitle.setText(
-            f"{subtitle}: {clip.system}, {clip.item.id}" if checking and not blind else subtitle
-        )
+        revealed = f": {clip.system}, {clip.item.id}" if checking and not blind else ""
+        self._subtitle.setText(subtitle + revealed)
         self._sound.setVisible(clip.track is not None)
         self._show_script(clip, blind=blind)
         if checking:
@@ -145,17 +133,17 @@ class Inspector(QWidget):
             self._evidence.fill(evidence(clip, self._hearing))
 
     def _show_script(self, clip: Inspection, *, blind: bool) -> None:
-        words, turns = () if blind else clip.words, clip.item.turns
+        words, turns = () if blind else clip.script.words, clip.item.turns
         if is_query(clip.item):
             more = {
                 "Checklist": clip.item.tags.get(CHECKLIST),
                 "Heard": not blind and clip.transcript,
             }
             turns += tuple(Turn(name, text) for name, text in more.items() if text)
-        counts = Counter(word.kind for word in words for _ in range(word.units))
+        counts = Counter(w.kind for w in words if w.kind in KINDS for _ in range(w.units))
         swatches = (
             Swatch(kind, f"{counts[kind]} {name}") for kind, name in KINDS.items() if counts[kind]
         )
         caption = label("Query" if is_query(clip.item) else "Script", "caption")
         self._key.fill(row(caption, None, *swatches))
-        self.script.show_script(turns, words)
+        self.script.show_script(clip.script if words else typeset(turns))

@@ -1,7 +1,5 @@
 """The lead's choices for a new study, above what they would cost."""
 
-from collections.abc import Mapping
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox
 
@@ -39,7 +37,7 @@ class ChoicesCard(Card):
         self._raters = field(hint="Whoever sits down, or: ann, li:zh")
         self._raters.setAccessibleName("Raters")
         self._minutes = _number("Time for each", 100_000, "No limit", " min")
-        self._each = _number("Ratings a trial", 1000, "Every rater")
+        self._each = _number("Ratings a trial", 1000, "Automatic")
         self._heard = _number("To be heard", 100, "", "%", round(100 * _USUAL.heard_enough))
         self._seed = _number("Seed", 10**9)
         self._waveform = tick_box("Show raters a waveform")
@@ -93,15 +91,12 @@ class CostCard(Card):
         self._time.setText(cost.listening)
         self._lines.setText(". ".join(cost.lines) + ".")
         self._lines.show()
-        self._power.setEnabled(False)
         self._notes.setText("\n".join(cost.notes))
         self._notes.setVisible(bool(cost.notes))
 
-    def show_power(self, differences: Mapping[str, float | None]) -> None:
-        known = ", ".join(f"{name} {points:.2f}" for name, points in differences.items() if points)
-        self._power.setText(f"Smallest difference to expect to detect: {known}.")
-        self._power.setEnabled(True)
-        self._power.setVisible(bool(known))
+    def show_power(self, words: str) -> None:
+        self._power.setText(words)
+        self._power.setVisible(bool(words))
 
     def show_trouble(self, why: str) -> None:
         self._time.setText("–")

@@ -6,7 +6,8 @@ from annotation.report.analysis.leaderboard import Measure
 from swanlab_gui.qt.lead.desk import Desk
 from swanlab_gui.qt.lead.pages.figures import figures
 from swanlab_gui.qt.lead.pages.page import Either, Page, heading
-from swanlab_gui.qt.lead.parts.controls import Chooser, Segments, Slot, holding, stretched
+from swanlab_gui.qt.lead.parts.choosers import Chooser, Segments
+from swanlab_gui.qt.lead.parts.controls import Slot, holding, stretched
 from swanlab_gui.qt.lead.parts.filters import FilterButton
 from swanlab_gui.qt.lead.parts.legend import Legend
 from swanlab_gui.qt.lead.parts.look import em

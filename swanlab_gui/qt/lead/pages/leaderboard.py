@@ -52,10 +52,8 @@ class LeaderboardView(Either):
 
     def _play(self, at: int, in_column: int) -> None:
         assert self._board is not None
-        system, measure = (
-            self._board.sheet.text("System", at),
-            self._board.measures[max(0, in_column - 1)],
-        )
+        system = self._board.sheet.text("System", at)
+        measure = self._board.measures[max(0, in_column - 1)]
         self._focus = measure.name
         find = partial(typical_clip, system=system, measure=measure, chosen=self._filter.chosen)
         self._desk.ask(find, self._play_typical)

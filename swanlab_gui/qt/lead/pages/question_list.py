@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from annotation.errors import UserError
 from annotation.questions import BUILT_IN, Question, Words
 from swanlab_gui.qt.language import spoken
-from swanlab_gui.qt.lead.parts.controls import Chooser, stretched, tick_box, tip
+from swanlab_gui.qt.lead.parts.choosers import Chooser
+from swanlab_gui.qt.lead.parts.controls import stretched, tick_box, tip
 from swanlab_gui.qt.lead.parts.form import ask, field, required
 from swanlab_gui.qt.widgets.basics import Button, column, row
 from swanlab_gui.workflows.new_study import USUAL_QUESTIONS
@@ -77,10 +78,8 @@ class QuestionList(QWidget):
                 raise UserError("A name has up to 24 letters, digits, - and _.")
             if named.casefold() in map(str.casefold, self.questions):
                 raise UserError(f"There is a question {named} already.")
-            like, wording = (
-                BUILT_IN[_SCALES[scale.currentText()]],
-                _words(english.text(), chinese.text()),
-            )
+            like = BUILT_IN[_SCALES[scale.currentText()]]
+            wording = _words(english.text(), chinese.text())
             self._add(replace(like, name=named, wording=wording), ticked=True)
 
         fields = {"Name": name, "English": english, "中文": chinese, "Answered about": scale}

@@ -10,7 +10,8 @@ from autoscore.judges import JUDGED
 from autoscore.models import PROFILES
 from autoscore.registry import USUAL, metric_names
 from swanlab_gui.qt.lead.desk import Desk
-from swanlab_gui.qt.lead.parts.controls import Chooser, holding, stretched, tick_box, tip, titled
+from swanlab_gui.qt.lead.parts.choosers import Chooser
+from swanlab_gui.qt.lead.parts.controls import holding, stretched, tick_box, tip, titled
 from swanlab_gui.qt.lead.parts.form import ask, field
 from swanlab_gui.qt.lead.parts.look import em
 from swanlab_gui.qt.widgets.basics import Button, Card, Scrolling, column, label, row

@@ -11,7 +11,8 @@ from swanlab_gui.qt.lead.pages.leaderboard import LeaderboardView
 from swanlab_gui.qt.lead.pages.page import Either, Page, heading
 from swanlab_gui.qt.lead.pages.run_card import RunCard
 from swanlab_gui.qt.lead.pages.spot_checks import SpotChecksView
-from swanlab_gui.qt.lead.parts.controls import Segments, stretched
+from swanlab_gui.qt.lead.parts.choosers import Segments
+from swanlab_gui.qt.lead.parts.controls import stretched
 from swanlab_gui.qt.lead.parts.filters import FilterButton
 from swanlab_gui.qt.lead.parts.form import field
 from swanlab_gui.qt.lead.parts.look import em

@@ -8,7 +8,8 @@ from annotation.report.analysis.spot_checks import Tally
 from annotation.spot_checks import Kind
 from annotation.stats.values import Undefined
 from swanlab_gui.qt.lead.pages.page import Either, Page
-from swanlab_gui.qt.lead.parts.controls import Chooser, Slot, facts, stretched
+from swanlab_gui.qt.lead.parts.choosers import Chooser
+from swanlab_gui.qt.lead.parts.controls import Slot, facts, stretched
 from swanlab_gui.qt.lead.parts.table import Table
 from swanlab_gui.qt.widgets.basics import Button, Card, column, label, row
 from swanlab_gui.workflows.lead.spot_checking import Checks, queue

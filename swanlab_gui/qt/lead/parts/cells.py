@@ -119,9 +119,10 @@ class Cells(QStyledItemDelegate):
             cell.adjusted(0, cell.height() - 1, 0, 0), mixed(theme.card, theme.line, 0.45)
         )
         room, remark = cell.adjusted(PADDING, 0, -PADDING, 0), column.remarks.get(row)
-        text = option.fontMetrics.elidedText(
-            cell_text(column, row), Qt.TextElideMode.ElideRight, round(room.width()) + 1
-        )
+        # Long names tend to differ at their ends.
+        modes = Qt.TextElideMode
+        mode = modes.ElideRight if column.kind == "prose" else modes.ElideMiddle
+        text = option.fontMetrics.elidedText(cell_text(column, row), mode, round(room.width()) + 1)
         ink = theme.muted if remark or column.kind == "prose" or text == "–" else theme.text
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -18,7 +18,7 @@ from swanlab_gui.workflows.lead.comparing import Comparison
 
 _NEAR_PX = 12
 _SIDES = ("bottom", "left")
-MOST_DRAWN = 4000
+MOST_DRAWN = 3000
 """More would be one blot, and slow to draw. Zooming in brings out the others."""
 
 

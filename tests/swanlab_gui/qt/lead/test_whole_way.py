@@ -14,10 +14,9 @@ from PySide6.QtWidgets import QApplication, QComboBox, QProgressBar
 
 from annotation.store import Study
 from autoscore.audio import read_mono
-from swanlab_gui.qt.lead.background import Job
+from swanlab_gui.qt.lead.job import Job
 from swanlab_gui.qt.rater.window import RaterWindow
 from swanlab_gui.resource_files import RESOURCES
-from swanlab_gui.workflows.demo import make_demo
 from tests.lead import cells, until
 from tests.material import write_audio, write_text
 from tests.rater import Rater
@@ -135,12 +134,18 @@ def test_stopping_midway_leaves_no_process_and_keeps_the_scores(open_lead, cli, 
     assert 0 < shown <= n_scores(folder) < 10
 
 
-def test_three_clicks_from_compare_sound_a_planted_fault(open_lead, cards, cli, tmp_path):
-    make_demo(folder := tmp_path / "demo")
-    cli("score", folder, "--metrics", "reverb", "--profile", "compact", "--device", "cpu")
+def test_three_clicks_from_compare_sound_a_planted_fault(open_lead, cards, tmp_path):
+    lead = open_lead()
+    lead.window.make_demo(tmp_path / "demo")
+    until(lambda: "Cancel: Scoring" in lead.sees)
+    # All four metrics would take minutes.
+    lead.click("Cancel: Scoring")
+    lead.click("Scores")
+    only_reverb(lead)
+    lead.click("Score")
+    lead.click("Compare")
     with (DEMO / "faults.csv").open() as file:
         faults = {(row["system"], row["item"]): row for row in csv.DictReader(file)}
-    lead = open_lead(folder, "Compare")
     assert "Simulated raters" in lead.sees
 
     lead.click_point("room-change", "lighthouse")
