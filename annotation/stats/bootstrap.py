@@ -57,12 +57,13 @@ def resample_systems(
     """Correlate the systems' means. Each `y` is the mean of `y_count` ratings, and weighs so."""
     item, system = combined(item), combined(system)
     sums = [_summing(system, item, each) for each in (x, np.ones(len(x)), y * y_count, y_count)]
+    size = float(np.abs(x).max())
     plcc, srcc = [], []
     for counts in _draws(item):
         x_sum, x_n, y_sum, y_n = (np.asarray(each @ counts) for each in sums)
         drawn = x_n > 0
         weight: Floats = drawn.astype(np.float64)
-        means: list[Floats] = [x_sum / x_n.clip(1), settled(y_sum / y_n.clip(1))]
+        means = [settled(x_sum / x_n.clip(1), size), settled(y_sum / y_n.clip(1))]
         # A system with no item in a draw ranks last and weighs nothing.
         ranks = [scipy.stats.rankdata(np.where(drawn, each, np.inf), axis=0) for each in means]
         plcc.append(_pearson(means[0], means[1], weight))

@@ -58,6 +58,9 @@ def means_by(code: Codes, values: Floats) -> Floats:
     return sums_by(code, values) / np.bincount(code)
 
 
-def settled(means: Floats) -> Floats:
-    """Equal means of ratings must tie in a ranking, in whichever order they were summed."""
-    return np.round(means, 11)
+def settled(results: Floats, size: float = 1.0) -> Floats:
+    """Equal means or differences must tie in a ranking, whatever their rounding errors.
+
+    `size` is that of the largest value that went into them; the default suits ratings.
+    """
+    return np.round(results, 11 - int(np.log10(max(size, 1e-100))))

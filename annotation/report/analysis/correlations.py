@@ -9,11 +9,7 @@ from annotation.stats.agreement import ceiling
 from annotation.stats.bootstrap import Resampled, percentile_ci95, resample_systems
 from annotation.stats.correlation import Likeness, likeness
 from annotation.stats.panel import Panel
-from annotation.stats.values import (
-    Bounds,
-    Undefined,
-    Value,
-)
+from annotation.stats.values import Bounds, Undefined, Value
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,13 +14,7 @@ from annotation.report.analysis.metrics import MetricAnalysis
 from annotation.stats.bootstrap import Resampled, resample_points
 from annotation.stats.correlation import Likeness, likeness
 from annotation.stats.panel import Panel
-from annotation.stats.values import (
-    Floats,
-    Mask,
-    combined,
-    means_by,
-    settled,
-)
+from annotation.stats.values import Floats, Mask, combined, means_by, settled
 
 Level = Literal["clip", "pair", "system"]
 
@@ -80,8 +74,9 @@ class Match:
     @property
     def system_means(self) -> tuple[Floats, Floats]:
         """Automatic and human."""
+        automatic = means_by(combined(self.panel.unit_means.system), self.automatic)
         return (
-            means_by(combined(self.panel.unit_means.system), self.automatic),
+            settled(automatic, float(np.abs(self.automatic).max())),
             settled(means_by(combined(self.panel.system), self.panel.value)),
         )
 
@@ -89,7 +84,7 @@ class Match:
 def match(rated: Rated, metric: MetricAnalysis) -> Match | None:
     """None where the two have nothing in common."""
     values = np.full(len(rated.units), np.nan)
-    failed = 0
+    failed, largest = 0, 0.0
     for code, unit in enumerate(rated.units):
         sides = [unit]
         if unit.system_b is not None and not metric.pairwise:
@@ -99,6 +94,9 @@ def match(rated: Rated, metric: MetricAnalysis) -> Match | None:
         known = [score.value for score in scores if score.value is not None]
         if len(known) == len(sides):
             values[code] = known[0] - sum(known[1:])
+            largest = max(largest, *map(abs, known))
+    if rated.question.paired:
+        values = settled(values, largest)
     kept = ~np.isnan(values)
     return Match(rated, metric, values, kept, failed // rated.panel.copies) if kept.any() else None
 

@@ -7,11 +7,7 @@ from typing import Literal
 
 from annotation.report.analysis.matching import Level, Match
 from annotation.stats.bootstrap import percentile_ci95
-from annotation.stats.values import (
-    Bounds,
-    Undefined,
-    Value,
-)
+from annotation.stats.values import Bounds, Undefined, Value
 
 
 @dataclass(frozen=True, slots=True)

@@ -171,3 +171,23 @@ def test_people_and_simulated_raters_are_never_pooled():
         assert (report["simulated"], report["n_ratings_left_out"]) == (mean == 1, len(ratings) - 1)
     with pytest.raises(UserError, match="no simulated ratings"):
         analyse(results([person]), simulated=True)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 0.1, 1e6 / 3])
+@pytest.mark.parametrize("question", ["ab", "mos"])
+def test_equal_differences_and_means_of_a_metric_tie_in_any_unit(question, unit):
+    """0.3 − 0.2 is not 0.2 − 0.1 to a computer. In whole numbers there is no such error."""
+    whole, rng = full_study(dict.fromkeys("abcdefgh", 3), ["ann"], 4), np.random.default_rng(0)
+    ratings = [rating for rating in whole.ratings if rating.question == question]
+    points = {(clip.system, clip.item): int(rng.integers(1, 4)) for clip in whole.clips}
+    scores = [Score("fidelity", *clip, value * unit) for clip, value in points.items()]
+    of_units, of_systems = data_of(results(ratings, scores))["correlations"]
+
+    table = pd.DataFrame(ratings)
+    table["x"] = [points[r.system, r.item] - points.get((r.system_b, r.item), 0) for r in ratings]
+    if question == "ab":
+        found, x, y = of_units, np.r_[table.x, -table.x], np.r_[table.value, -table.value]
+    else:
+        found, (x, y) = of_systems, table.groupby("system")[["x", "value"]].sum().to_numpy().T
+    assert found["srcc"] == pytest.approx(stats.spearmanr(x, y).statistic)
+    assert found["ktau"] == pytest.approx(stats.kendalltau(x, y).statistic)
