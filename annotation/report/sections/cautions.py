@@ -7,6 +7,7 @@ from annotation.phrases import counted, listed
 from annotation.report.analysis import Analysis
 from annotation.report.charts.fonts import chinese_font, has_chinese
 from annotation.report.wording import joined
+from annotation.stats.values import Interval
 
 _FEW_ITEMS = 10
 
@@ -58,7 +59,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             "No Chinese font was found, so the PDF figures show boxes for Chinese names. "
             "Install Noto Sans CJK, and delete matplotlib's cache folder."
         )
-    items = [c.match.resampled.n_items for c in analysis.correlations]
+    bounded = (c for c in analysis.correlations if isinstance(c.plcc_ci95, Interval))
+    items = [correlation.match.resampled.n_items for correlation in bounded]
     if items and min(items) < _FEW_ITEMS:
         yield (
             f"Some correlations rest on only {counted(min(items), 'item')}, "

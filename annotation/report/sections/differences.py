@@ -24,7 +24,9 @@ def which_differ(result: QuestionAnalysis, who: str) -> str:
     mean = mean if len(tied) == 1 else number(best.mean, digits)
     return " ".join(
         [
-            f"{opening} put {named(*tied)} first ({what} {mean}).",
+            f"{opening} gave every system the same {what} ({mean})."
+            if len(tied) == len(result.systems)
+            else f"{opening} put {named(*tied)} first ({what} {mean}).",
             *_tested(result, name if len(tied) == 1 else None),
             *_untested(result),
         ]

@@ -97,6 +97,9 @@ def _leaders(analysis: Analysis) -> Iterator[str]:
             value = number(means[first[0]], digits_for(means.values()))
             what = measure.error_rate.upper() if measure.error_rate else "mean"
             direction = "highest" if measure.higher_is_better else "lowest"
+            if len(first) == len(means) > 1:
+                yield f"On {named(name)}, every system has the same {what} ({value})."
+                continue
             yield (
                 f"On {named(name)}, the best {what} is that of {named(*first)} "
                 f"({value}, the {direction})."
@@ -105,7 +108,9 @@ def _leaders(analysis: Analysis) -> Iterator[str]:
 
 def _missing(analysis: Analysis) -> Iterator[str]:
     if not analysis.questions:
-        yield "Nobody has rated yet, so nothing here has been checked against listeners."
+        excluded = analysis.quality.excluded
+        why = "Everyone who rated is excluded" if excluded else "Nobody has rated yet"
+        yield f"{why}, so nothing here has been checked against listeners."
     if not analysis.metrics:
         yield "There are no automatic scores yet; “swanlab-gui score” computes them."
     if analysis.questions and analysis.metrics and not analysis.correlations:

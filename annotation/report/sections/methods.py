@@ -1,7 +1,7 @@
 """A paragraph for the paper, filled in from the study. Brackets mark what only the lead knows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from statistics import median
 
 from annotation.phrases import counted
@@ -56,7 +56,8 @@ def _listening(analysis: Analysis) -> Iterator[str]:
         who = f"[their expertise], who speak {' or '.join(spoken)}," if spoken else _WHO
         yield f"{counted(raters, 'rater')} {who} gave {ratings}."
         yield from _conditions(analysis)
-    yield from map(_question, analysis.questions.values())
+    for name, result in analysis.questions.items():
+        yield _question(result, {r.value for r in listeners.ratings if r.question == name})
     yield from quality.methods(analysis.quality)
 
 
@@ -74,12 +75,16 @@ def _conditions(analysis: Analysis) -> Iterator[str]:
         yield "[How the imported ratings were collected, and at what level the clips were played.]"
 
 
-def _question(result: QuestionAnalysis) -> str:
+def _question(result: QuestionAnalysis, answers: Set[float]) -> str:
     question, counts = result.question, result.raters_per_unit
     low, high, step = (
         f"{value:g}".replace("-", "−")
         for value in (question.scale.low, question.scale.high, question.scale.step)
     )
+    # Of imported ratings only the scale's ends are known, and they may lie between its steps.
+    places = ((answer - question.scale.low) / question.scale.step for answer in answers)
+    if not all(round(place, 9).is_integer() for place in places):
+        step = "[the step]"
     labels = [
         f"{value:g} = {words.en}".replace("-", "−", value < 0)
         for value, words in sorted(question.labels.items())

@@ -113,3 +113,16 @@ def test_any_scraps_of_a_study_give_findings_and_no_nan(ratings, scores):
     json.dumps(report, allow_nan=False)
     assert report["findings"]
     assert "nan" not in " ".join(report["findings"])
+
+
+def test_nobody_is_first_where_all_are_level():
+    ratings = [Rating("ann", "mos", system, "001", 3) for system in "ab"]
+    scores = [Score("reverb", system, "001", 1.5) for system in "ab"]
+    assert "the raters gave every system the same mean (3.00)." in findings(results(ratings))
+    assert "every system has the same mean (1.50)." in findings(results(scores=scores))
+    assert data_of(results(ratings, scores))["warnings"] == []
+
+
+@pytest.mark.parametrize(("answer", "step"), [(3, "1"), (3.5, "[the step]")])
+def test_the_methods_claim_no_step_that_the_answers_belie(answer, step):
+    assert f"in steps of {step} " in methods(results([Rating("ann", "mos", "a", "001", answer)]))
