@@ -12,6 +12,7 @@ _GROUPED = re.compile(r"[+-]?\d{1,3}[., '’]\d{3}\b")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # Sums of squares, and their products, must stay finite.
 _LARGEST = 1e30
+_MOST_STEPS = 1e6
 
 
 class NumberColumn:
@@ -45,14 +46,29 @@ class NumberColumn:
 
 
 class ScaleColumns:
-    """The ends of a scale, which an export states on each row."""
+    """A scale's ends and perhaps its step, which an export states on each row."""
+
+    _COLUMNS = ("scale_low", "scale_high", "scale_step")
 
     def __init__(self, table: Table) -> None:
-        self._ends = {end: NumberColumn(table, end) for end in ("scale_low", "scale_high")}
+        self._numbers = [NumberColumn(table, column) for column in self._COLUMNS]
+        self._parsed: dict[tuple[str, ...], Scale | None] = {}
 
     def parse(self, row: Row) -> Scale | None:
-        low, high = (numbers.parse(row.get(end)) for end, numbers in self._ends.items())
-        return None if low is None or high is None or low >= high else Scale.between(low, high)
+        cells = tuple(map(row.get, self._COLUMNS))
+        if cells not in self._parsed:
+            self._parsed[cells] = _scale(*map(NumberColumn.parse, self._numbers, cells))
+        return self._parsed[cells]
+
+
+def _scale(low: float | None, high: float | None, step: float | None) -> Scale | None:
+    if low is None or high is None or low >= high:
+        return None
+    if step is None:
+        return Scale.between(low, high)
+    if not (high - low) / _MOST_STEPS <= step <= high - low:
+        raise ValueError(f"a scale from {low:g} to {high:g} cannot have steps of {step:g}")
+    return Scale(low, high, step)
 
 
 def holds_numbers(table: Table, column: str) -> bool:

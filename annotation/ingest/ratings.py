@@ -17,7 +17,7 @@ from annotation.questions import BUILT_IN, Question, Scale, Words
 _RATINGS = Kind(
     "ratings",
     required=("rater", "system", "item", "score"),
-    optional=("question", "system_b", "shown_first", "scale_low", "scale_high"),
+    optional=("question", "system_b", "shown_first", "scale_low", "scale_high", "scale_step"),
     from_lines=(voicemos.read,),
     from_records=(label_studio.read,),
     from_tables=(*webmushra.LAYOUTS, *p808.LAYOUTS),
@@ -121,10 +121,16 @@ class _Reader:
             name = usual.name if _same_ends(scale, usual.scale) else "score"
         name = self._names.question(name)
         if name not in self.questions:
-            self.questions[name] = self._question_named(name, self._scale_of(row), paired)
-        return self.questions[name]
+            self.questions[name] = self._question_named(name, row, paired)
+        question, stated = self.questions[name], self._scales.parse(row)
+        if stated and not _same_ends(stated, question.scale):
+            raise ValueError(
+                f"its scale is {stated}, but that of {name!r} is {question.scale} in the rows above"
+            )
+        return question
 
-    def _question_named(self, name: str, scale: Scale | None, paired: bool) -> Question:
+    def _question_named(self, name: str, row: Row, paired: bool) -> Question:
+        scale = self._scale_of(row)
         if known := self._known.get(name):
             if scale and not _same_ends(scale, known.scale):
                 raise UserError(
@@ -134,8 +140,9 @@ class _Reader:
             return known
         built_in = BUILT_IN.get(name)
         if built_in and _same_ends(scale or built_in.scale, built_in.scale):
+            own = self._scales.parse(row) if row.get("scale_step") else None
             # What these raters were asked is not known, so the built-in wording is not claimed.
-            return Question(name, built_in.scale, Words("", ""), paired=built_in.paired)
+            return Question(name, own or built_in.scale, Words("", ""), paired=built_in.paired)
         if scale is None:
             raise UserError(
                 f"{self._table.path} has ratings for {name!r}, a question that the study lacks. "

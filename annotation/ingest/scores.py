@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from annotation.errors import UserError
 from annotation.ingest.formats import Kind, read_table
 from annotation.ingest.limits import check_size
-from annotation.ingest.names import Names
+from annotation.ingest.names import Names, folded
 from annotation.ingest.numbers import NumberColumn, ScaleColumns, holds_numbers
 from annotation.ingest.tables import Row, Table, column_key
 from annotation.ingest.tools import versa
@@ -16,8 +17,9 @@ from annotation.model import Score
 from annotation.phrases import listed
 from annotation.questions import Scale
 
+# On a name's words, joined by spaces. `content` and `per` are also in the names of other things.
 _LOWER_IS_BETTER = re.compile(
-    r"(.*_)?(content|reverb|[wcp]er|mcd|f0rmse|rmse|mae|mse|fad|error|distance)([_@].*)?", re.I
+    r"^(content|reverb)$|\bper$|\b([wc]er|mcd|rmse|mae|mse|fad|errors?|distance)\b(?! equal)"
 )
 # German Excel translates true and false when it saves an export again.
 _YES, _NO = ("true", "1", "yes", "wahr"), ("false", "0", "no", "falsch")
@@ -54,8 +56,7 @@ def read_scores(
     for row in table.rows:
         try:
             score, scale = _score(row, names, values, metric, system), scales.parse(row)
-            usual = not _LOWER_IS_BETTER.fullmatch(score.metric)
-            higher_is_better = _yes(row, "higher_is_better", if_empty=usual)
+            higher_is_better = _yes(row, "higher_is_better", if_empty=_rises(score.metric))
         except ValueError as fault:
             faults.append(f"{row.place}: {fault}")
             continue
@@ -65,11 +66,26 @@ def read_scores(
         )
         if earlier is score:
             read = MetricRead(*key, higher_is_better, scale, [])
-            metrics.setdefault(key, read).scores.append(score)
+            scores = metrics.setdefault(key, read).scores
+            scores.append(score)
+            if (score.system_b is None) != (scores[0].system_b is None):
+                faults.append(f"{row.place}: {score.metric!r} is of both clips and pairs")
         elif earlier != score:
             faults.append(f"{row.place} and {place} give one clip two values of {score.metric!r}")
     table.refuse(faults)
-    return list(metrics.values()), list(table.notes)
+    notes = list(table.notes)
+    if system and (own := sorted({row.get("system") for row in table.rows} - {"", system})):
+        notes.append(f"--system {system} replaced what {path} names: {listed(own)}.")
+    return list(metrics.values()), notes
+
+
+@lru_cache
+def _rises(metric: str) -> bool:
+    """Whether higher is better, to judge by a name such as `WER (%)`, `f0rmse` or `mos ↑`."""
+    if "↑" in metric or "↓" in metric:
+        return "↑" in metric
+    words = re.findall("[a-z]+", folded(metric.partition("@")[0]))
+    return not _LOWER_IS_BETTER.search(" ".join(words))
 
 
 def _score(

@@ -1,6 +1,7 @@
 """A study's plain tables, which `import` reads back."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 from annotation.model import Rating
@@ -40,16 +41,19 @@ def _texts(study: Study) -> _Table:
 
 
 def _ratings(study: Study, ratings: Sequence[Rating], names: Mapping[str, str] | None) -> _Table:
-    scales = {name: question.scale for name, question in study.questions.all().items()}
+    scales = {
+        name: [_number(each) for each in astuple(question.scale)]
+        for name, question in study.questions.all().items()
+    }
     if names:
         # The order of the rows would tell who rated first.
         renamed = (rating._replace(rater=names[rating.rater]) for rating in ratings)
         ratings = sorted(renamed, key=lambda rating: rating.rater)
     header = ["rater", "system", "item", "score", "question", "system_b", "shown_first"]
-    return [*header, "scale_low", "scale_high"], (
+    return [*header, "scale_low", "scale_high", "scale_step"], (
         [
             *(r.rater, r.system, r.item, _number(r.value), r.question, r.system_b, r.shown_first),
-            *(_number(scales[r.question].low), _number(scales[r.question].high)),
+            *scales[r.question],
         ]
         for r in ratings
     )
@@ -79,4 +83,4 @@ def _windows(study: Study) -> _Table:
 
 def _number(value: float) -> float:
     """A rating of 4 is written as 4, not 4.0."""
-    return int(value) if value.is_integer() else value
+    return int(value) if float(value).is_integer() else value

@@ -97,12 +97,14 @@ def import_scores(
             metrics, notes = read_scores(path, names, metric=metric, system=system, columns=columns)
             scores = [score for read in metrics for score in read.scores]
             _add_clips(study, path, scores, told)
-            added = 0
+            added, known = 0, study.variants.all()
             # A bare name first, so that it stays its metric's chosen variant.
             for read in sorted(metrics, key=lambda read: "@" in read.name):
                 if higher_is_better is not None:
                     read = replace(read, higher_is_better=higher_is_better)
                 added += _add_scores(study, read, scale or read.scale, told)
+                if earlier := known.get(read.name):
+                    told.warnings += _unheeded(read.name, earlier, higher_is_better, scale)
             told.done.append(_added(path, added, len(scores), "score"))
             told.warnings += notes
     return told
@@ -135,6 +137,19 @@ def _add_scores(study: Study, read: MetricRead, scale: Scale | None, told: Impor
         told.warnings.append(f"Replaced {counted(replaced, 'imported value')} of {name}.")
     study.scores.put(FullScore(score, variant.fingerprint(Item(score.item))) for score in new)
     return len(new)
+
+
+def _unheeded(
+    name: str, earlier: Variant, higher_is_better: bool | None, scale: Scale | None
+) -> Iterator[str]:
+    """What the command line asks of a metric whose first import settled it otherwise."""
+    kept = []
+    if higher_is_better not in (None, earlier.higher_is_better):
+        kept.append(f"{'higher' if earlier.higher_is_better else 'lower'} is better")
+    if scale and str(scale) != str(earlier.scale):
+        kept.append(f"its scale is {earlier.scale}" if earlier.scale else "it has no scale")
+    if kept and not earlier.inputs:
+        yield f"{name} stays as it was first imported: {' and '.join(kept)}."
 
 
 def _stated(score: Score) -> tuple[object, ...]:

@@ -90,6 +90,7 @@ def test_the_columns_of_the_exports(load, export):
         "shown_first": "<b>a_b&c</b>",
         "scale_low": "-2",
         "scale_high": "2",
+        "scale_step": "1",
     }
     assert [(r["metric"], r["value"], r["model"], r["error"]) for r in export("scores")] == [
         ("wer", "0.1", "w/base", ""),
@@ -156,3 +157,28 @@ def test_names_are_replaced_on_request_and_simulated_raters_still_say_so(load, e
     names = {row["score"]: row["rater"] for row in export("ratings", "--anonymise")}
     assert names["4"] == names["5"] != names["2"]
     assert {names["4"][:6], names["2"][:6], names["3"]} == {"rater-", "simulated-1"}
+
+
+@pytest.mark.parametrize("question", ["mos", "warmth"])
+def test_a_questions_half_steps_survive_export_and_import(cli, load, export, tmp_path, question):
+    header = "rater,system,item,score,scale_low,scale_high,scale_step\n"
+    load("ratings", header + "ann,new,001,3.5,1,5,0.5\n", "--question", question)
+    export("ratings")
+    cli("import", "ratings", tmp_path / "other", tmp_path / "out.csv")
+    assert results(tmp_path / "other").questions[question].scale == Scale(1, 5, 0.5)
+
+
+def test_options_that_come_too_late_for_a_metric_are_said_to(load):
+    table = "system,item,jitter\nnew,001,0.5\n"
+    load("scores", table)
+    assert not load("scores", table, "--higher-is-better").stderr
+    said = load("scores", table, "--lower-is-better", "--scale", "0:1").stderr
+    assert "jitter stays as it was first imported: higher is better and it has no scale" in said
+
+
+def test_a_report_says_why_it_has_no_ratings_once_all_are_excluded(cli, load, study, tmp_path):
+    load("ratings", "rater,system,item,score\nann,new,001,4\n")
+    cli("exclude", study, "ann", "--reason", "a pilot")
+    cli("report", study, "--out", tmp_path / "report")
+    page = (tmp_path / "report" / "report.html").read_text("utf-8")
+    assert "Everyone who rated is excluded" in page

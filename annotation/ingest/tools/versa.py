@@ -1,6 +1,7 @@
 """VERSA's results: one line a clip, with its `key` and a field for each metric."""
 
 import ast
+import math
 import re
 from pathlib import Path
 
@@ -20,13 +21,20 @@ def read_json(path: Path, records: Records) -> Table | None:
     fields = [(name, value) for record in records.values() for name, value in record.items()]
     metrics = sorted({name for name, value in fields if type(value) in (int, float)} - {"key"})
     rows = [
-        (f"line {line}", {**clip_at(str(record["key"])), "metric": name, "value": record.get(name)})
+        (f"line {line}", {**clip_at(str(record["key"])), **_score(name, record.get(name))})
         for line, record in records.items()
         for name in metrics
     ]
     others = sorted({name for name, _ in fields} - {*metrics, "key"})
     note = f"Passed over the fields of {path} that are not numbers: {listed(others)}."
     return table_of(path, rows, [note] if others else [])
+
+
+def _score(metric: str, value: object) -> dict[str, object]:
+    """A ratio such as SIR is infinite as a rule where there is only one source."""
+    if value in (math.inf, -math.inf):
+        return {"metric": metric, "value": None, "error": "the value is infinite"}
+    return {"metric": metric, "value": value}
 
 
 def read_printed(path: Path, text: str) -> Table | None:
