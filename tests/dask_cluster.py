@@ -13,7 +13,7 @@ from distributed import Client
 
 @contextmanager
 def dask_cluster(folder, *worker_options, workers=2, **environment):
-    """Yields a client, and the workers' processes."""
+    """Yields a client, and the processes: the scheduler's, then the workers'."""
     processes, found_at = [], folder / "scheduler.json"
 
     def start(*arguments):
@@ -33,7 +33,7 @@ def dask_cluster(folder, *worker_options, workers=2, **environment):
         with Client(_address_in(found_at), set_as_default=False) as client:
             if workers:
                 client.wait_for_workers(workers, timeout=60)
-            yield client, processes[1:]
+            yield client, processes
     finally:
         for process in processes:
             process.kill()

@@ -1,11 +1,12 @@
 """Scoring on Dask distributed. Workers read the audio themselves, and only return results."""
 
+import logging
 import time
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -30,6 +31,8 @@ class Cluster:
 
     @cached_property
     def _client(self) -> Client:
+        # It would log a traceback for each loss that is also raised, and so told in words.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             return Client(self._address, timeout=CONNECT_S, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -40,11 +43,13 @@ class Cluster:
 
     def close(self) -> None:
         if client := vars(self).pop("_client", None):
-            client.close()
+            # A lost scheduler does not answer, and that must not hide why the run ended.
+            with suppress(TimeoutError):
+                client.close(timeout=3)
 
     def devices(self) -> list[str]:
         """Those that the workers have, each kind once."""
-        while not self._has_workers():
+        while not self._threads():
             time.sleep(HEARTBEAT_S)
         try:
             return sorted(set(self._client.run(device_here, self._device).values()))
@@ -53,19 +58,18 @@ class Cluster:
                 f"A worker lacks the package {error.name}. Start the scheduler and the workers "
                 "from an installation like this one."
             ) from error
+        except OSError as error:
+            raise self._lost(error) from error
 
     def run(self, jobs: Sequence[Job]) -> Iterator[list[Outcome]]:
-        while not self._has_workers():
+        while not self._threads():
             time.sleep(HEARTBEAT_S)
             yield []
         # Dask gives a dead worker's batches to others. It gives up on a batch that several have
         # died with, though the cause may be one clip, or a batch that was running beside it.
-        suspects: deque[Batch] = deque()
-        yield from self._gather(list(batches(jobs, self.devices()[0])), suspects)
+        suspects = yield from self._gather(batches(jobs, self.devices()[0]))
         while suspects:
-            guilty: deque[Batch] = deque()
-            yield from self._gather([suspects.popleft()], guilty)
-            for first, *others in guilty:
+            for first, *others in (yield from self._gather(iter([suspects.pop()]))):
                 if others:
                     suspects += ([job] for job in (first, *others))
                 elif len(first.metrics) > 1:
@@ -74,21 +78,25 @@ class Cluster:
                     result = Result(reason="each worker that tried it died", failed=True)
                     yield [Outcome(first.id, first.metrics[0].name, result)]
 
-    def _gather(self, work: Sequence[Batch], killed: deque[Batch]) -> Iterator[list[Outcome]]:
+    def _gather(self, work: Iterator[Batch]) -> Generator[list[Outcome], None, list[Batch]]:
+        """Returns the batches that Dask gave up on."""
         finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
-        waiting = {}
-        for batch in work:
-            # As a partial, since Dask would take the jobs apart in search of other tasks.
-            task = partial(score_here, self._client.id, batch, self._device, self._model_dir)
-            future = self._client.submit(task, pure=False)
-            future.add_done_callback(finished.put)
-            waiting[future] = batch
-            yield []
-        while waiting:
+        sent: dict[Future[list[Outcome]], Batch] = {}
+        killed: list[Batch] = []
+        while True:
+            # Sending thousands of batches at once would make stopping take half a minute.
+            for batch in islice(work, max(0, 2 * self._threads() + 1 - len(sent))):
+                # As a partial, since Dask would take the jobs apart in search of other tasks.
+                task = partial(score_here, self._client.id, batch, self._device, self._model_dir)
+                future = self._client.submit(task, pure=False)
+                future.add_done_callback(finished.put)
+                sent[future] = batch
+            if not sent:
+                return killed
             outcomes: list[Outcome] = []
             with suppress(Empty):
                 future = finished.get(timeout=HEARTBEAT_S)
-                batch = waiting.pop(future)
+                batch = sent.pop(future)
                 try:
                     outcomes = future.result()
                 except KilledWorker:
@@ -98,25 +106,24 @@ class Cluster:
                 except Exception as error:
                     raise self._lost(error) from error
             yield outcomes
-            if not outcomes:
-                self._has_workers()
 
-    def _has_workers(self) -> bool:
-        """Raises once there has been none for too long."""
+    def _threads(self) -> int:
+        """Those of all the workers. Raises once there has been none for too long."""
         client = self._client
         try:
-            if client.nthreads():
-                self._deserted_since_s = None
-                return True
+            threads: int = sum(client.nthreads().values())
         except Exception as error:
             raise self._lost(error) from error
-        self._deserted_since_s = self._deserted_since_s or time.monotonic()
-        if time.monotonic() - self._deserted_since_s > PATIENCE_S:
+        if threads:
+            self._deserted_since_s = None
+        elif self._deserted_since_s is None:
+            self._deserted_since_s = time.monotonic()
+        elif time.monotonic() - self._deserted_since_s > PATIENCE_S:
             raise ScoringError(
                 f"The scheduler at {self._address} has had no worker for {PATIENCE_S:g} s. "
                 f"Start some with `dask worker {self._address}`, and score again."
             )
-        return False
+        return threads
 
     def _lost(self, error: Exception) -> ScoringError:
         cause = f"{type(error).__name__}: {error}".partition("\n")[0]

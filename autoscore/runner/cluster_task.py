@@ -24,6 +24,8 @@ def _backends(run: str, place: Place) -> Backends:
 
 def device_here(wanted: str | None) -> str:
     """A worker uses one GPU: the first that `CUDA_VISIBLE_DEVICES` leaves it."""
+    # As in a local child, and likewise before torch is imported.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if wanted == "cpu":
         return "cpu"
     import torch
@@ -34,11 +36,10 @@ def device_here(wanted: str | None) -> str:
 
 
 def score_here(run: str, batch: Batch, device: str | None, model_dir: Path | None) -> list[Outcome]:
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    import torch
-
     with _starting:
         backends = _backends(run, Place(device_here(device), model_dir))
+    import torch
+
     heard = [
         (job, each if job.clip.path.exists() else _out_of_sight(job.clip.path))
         for job, each in hear(batch, backends)

@@ -60,6 +60,16 @@ def test_each_device_gets_a_process(tmp_path, monkeypatch):
     assert len({result.details["pid"] for result in results.values()}) == 2
 
 
+def test_a_lost_scheduler_ends_the_run_with_a_message(tmp_path):
+    with dask_cluster(tmp_path, workers=0) as (client, [scheduler]):
+        runner = Cluster(client.scheduler.address)
+        outcomes = runner.run(jobs_of(tmp_path, [1], (LENGTH,)))
+        next(outcomes)
+        scheduler.kill()
+        with closing(runner), pytest.raises(ScoringError, match="Finished scores are kept"):
+            list(outcomes)
+
+
 def test_a_cluster_without_workers_is_given_up_on(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE_S", 0.3)
     with (

@@ -162,11 +162,11 @@ def test_a_missing_model_stops_only_its_metric(cli, new, tmp_path, monkeypatch):
 def test_two_workers_give_the_local_scores_though_one_is_killed(
     originals, new, tmp_path, a_clip_a_batch
 ):
-    with dask_cluster(tmp_path, "--no-nanny") as (client, workers):
+    with dask_cluster(tmp_path, "--no-nanny") as (client, [_, victim, _]):
 
         def kill_a_busy_worker(done, total):
-            if workers[0].poll() is None and all(client.processing().values()):
-                workers[0].kill()
+            if victim.poll() is None and all(client.processing().values()):
+                victim.kill()
 
         address = client.scheduler.address
         summary = score_study(new, cluster=address, device="cpu", progress=kill_a_busy_worker)
