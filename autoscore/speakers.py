@@ -8,7 +8,9 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from autoscore.backends import Backends
 from autoscore.metric import ScoringError, Span
+from autoscore.models import Model
 from autoscore.sound import Sound
 
 if TYPE_CHECKING:
@@ -21,6 +23,28 @@ class SpokenTurn(NamedTuple):
     speaker: str
     start_s: float
     end_s: float
+
+
+def dialogue_turns(
+    sounds: Sequence[Sound], backends: Backends, aligners: tuple[Model, Model]
+) -> dict[Sound, list[SpokenTurn]]:
+    """For the dialogues among the sounds. The second aligner is for Chinese."""
+    # Late, since their libraries come with the `score` extra and are slow to import.
+    from autoscore.alignment import align, written_words
+    from autoscore.text import language_of
+    from autoscore.transcript import transcribe
+
+    turns = {sound: read_rttm(sound.clip.rttm) for sound in sounds if sound.clip.rttm}
+    scripted = [s for s in sounds if s not in turns and is_dialogue(s) and written_words(s.clip)]
+    for chinese, aligner in enumerate(aligners):
+        group = [sound for sound in scripted if (language_of(sound.clip) == "zh") == chinese]
+        for sound, transcript in zip(group, transcribe(group, aligner, backends), strict=True):
+            turns[sound] = aligned_turns(sound, align(sound.clip, transcript))
+    return turns
+
+
+def is_dialogue(sound: Sound) -> bool:
+    return len({turn.speaker for turn in sound.clip.turns}) > 1
 
 
 def read_rttm(path: Path) -> list[SpokenTurn]:

@@ -44,7 +44,7 @@ class Utmos:
         [features], _ = self._encoder(samples[None].to(self._listener.device))
         features = torch.cat([features, self._listener.expand(len(features), -1)], 1)
         scores: torch.Tensor = self._head["projection"](self._head["blstm"](features)[0])
-        return 2 * scores.flatten().double().cpu().numpy() + 3
+        return (2 * scores + 3).flatten().double().cpu().numpy()
 
 
 def fetch(source: str | Path, model_dir: Path | None) -> Path:

@@ -27,13 +27,7 @@ def metric(options: Options) -> Metric:
     return Metric("fidelity", model.name, partial(score, model=model), scale=scale)
 
 
-def score(
-    sounds: Sequence[Sound],
-    backends: Backends,
-    *,
-    model: Model,
-    stride_s: float = _LONGEST_STRIDE_S,
-) -> list[Result]:
+def score(sounds: Sequence[Sound], backends: Backends, *, model: Model) -> list[Result]:
     """The mean prediction over evenly spaced windows that cover the clip from end to end.
 
     A clip shorter than a window is one window. Digital silence is left out, but noise without
@@ -41,7 +35,7 @@ def score(
     """
     predictor: QualityModel = backends[model]
     reasons = {sound: why_unratable(sound) for sound in sounds}
-    spans = {sound: [] if reasons[sound] else _audible_windows(sound, stride_s) for sound in sounds}
+    spans = {sound: [] if reasons[sound] else _audible_windows(sound) for sound in sounds}
     values = iter(predictor.rate([s.cut(span) for s in sounds for span in spans[s]]).tolist())
     results = []
     for sound in sounds:
@@ -65,9 +59,9 @@ def _is_silent(samples: Samples) -> bool:
     return bool(max(samples.max(), -samples.min()) <= _SILENT_PEAK)
 
 
-def _audible_windows(sound: Sound, stride_s: float) -> list[Span]:
+def _audible_windows(sound: Sound) -> list[Span]:
     length = min(round(_WINDOW_S * RATE_HZ), len(sound.samples))
     spare = len(sound.samples) - length
-    starts = np.linspace(0, spare, 1 + math.ceil(spare / (stride_s * RATE_HZ)), dtype=int)
+    starts = np.linspace(0, spare, 1 + math.ceil(spare / RATE_HZ / _LONGEST_STRIDE_S), dtype=int)
     spans = [Span(start / RATE_HZ, (start + length) / RATE_HZ) for start in starts.tolist()]
     return [span for span in spans if not _is_silent(sound.cut(span))]

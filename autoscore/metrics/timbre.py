@@ -20,7 +20,7 @@ from autoscore.sound import (
     total_s,
     whole_windows,
 )
-from autoscore.speakers import SpokenTurn, aligned_turns, read_rttm, spans_by_speaker
+from autoscore.speakers import SpokenTurn, dialogue_turns, is_dialogue, spans_by_speaker
 
 # Two speakers share a voice if their windows are hardly farther apart than each one's own.
 _BARELY_FARTHER = 1.4
@@ -58,7 +58,7 @@ def score(
     A window without any speech is left out. A dialogue in one voice gets no value.
     """
     encoder: SpeakerModel = backends[model]
-    turns = _turns(sounds, backends, aligners)
+    turns = dialogue_turns(sounds, backends, aligners)
     windows = {sound: _windows(sound, turns.get(sound), window_s, stride_s) for sound in sounds}
     cuts = [
         _cut(sound, pieces, window_s)
@@ -97,28 +97,6 @@ def likeness_to_earlier(embeddings: Values) -> Values:
     return np.concatenate([means[:1], means])
 
 
-def _turns(
-    sounds: Sequence[Sound], backends: Backends, aligners: tuple[Model, Model]
-) -> dict[Sound, list[SpokenTurn]]:
-    """For the dialogues among the sounds."""
-    # Late, since their libraries come with the `score` extra and are slow to import.
-    from autoscore.alignment import align, written_words
-    from autoscore.text import language_of
-    from autoscore.transcript import transcribe
-
-    turns = {sound: read_rttm(sound.clip.rttm) for sound in sounds if sound.clip.rttm}
-    scripted = [s for s in sounds if s not in turns and _is_dialogue(s) and written_words(s.clip)]
-    for chinese, aligner in enumerate(aligners):
-        group = [sound for sound in scripted if (language_of(sound.clip) == "zh") == chinese]
-        for sound, transcript in zip(group, transcribe(group, aligner, backends), strict=True):
-            turns[sound] = aligned_turns(sound, align(sound.clip, transcript))
-    return turns
-
-
-def _is_dialogue(sound: Sound) -> bool:
-    return len({turn.speaker for turn in sound.clip.turns}) > 1
-
-
 def _windows(
     sound: Sound, turns: Sequence[SpokenTurn] | None, window_s: float, stride_s: float
 ) -> dict[str, list[list[Span]]]:
@@ -147,7 +125,7 @@ def _result(
     window_s: float,
 ) -> Result:
     evidence = {"turns": turns} if turns else {}
-    if sound.speech and _is_dialogue(sound) and len({turn.speaker for turn in turns or ()}) < 2:
+    if sound.speech and is_dialogue(sound) and len({turn.speaker for turn in turns or ()}) < 2:
         return Result(
             reason="the turn never changes: under two speakers' words are there", evidence=evidence
         )
