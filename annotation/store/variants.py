@@ -50,6 +50,12 @@ class Variants:
             db.table("variants").insert({**asdict(variant), "label": label, "chosen": not chosen})
         return f"{variant.metric}@{label}" if chosen else variant.metric
 
+    def correct(self, name: str, higher_is_better: bool, scale: Scale | None) -> None:
+        """Of imported scores, which do not say by themselves how they are to be read."""
+        with self._database.writing() as db:
+            changes = {"higher_is_better": higher_is_better, "scale": scale and asdict(scale)}
+            db.table("variants").update(self.ids()[name], changes)
+
     def choose(self, name: str) -> None:
         """Give a variant its metric's bare name."""
         with self._database.writing() as db:

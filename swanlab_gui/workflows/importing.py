@@ -104,7 +104,7 @@ def import_scores(
                     read = replace(read, higher_is_better=higher_is_better)
                 added += _add_scores(study, read, scale or read.scale, told)
                 if earlier := known.get(read.name):
-                    told.warnings += _unheeded(read.name, earlier, higher_is_better, scale)
+                    told.done += _correct(study, read.name, earlier, higher_is_better, scale)
             told.done.append(_added(path, added, len(scores), "score"))
             told.warnings += notes
     return told
@@ -139,17 +139,19 @@ def _add_scores(study: Study, read: MetricRead, scale: Scale | None, told: Impor
     return len(new)
 
 
-def _unheeded(
-    name: str, earlier: Variant, higher_is_better: bool | None, scale: Scale | None
+def _correct(
+    study: Study, name: str, earlier: Variant, higher_is_better: bool | None, scale: Scale | None
 ) -> Iterator[str]:
-    """What the command line asks of a metric whose first import settled it otherwise."""
-    kept = []
-    if higher_is_better not in (None, earlier.higher_is_better):
-        kept.append(f"{'higher' if earlier.higher_is_better else 'lower'} is better")
-    if scale and str(scale) != str(earlier.scale):
-        kept.append(f"its scale is {earlier.scale}" if earlier.scale else "it has no scale")
-    if kept and not earlier.inputs:
-        yield f"{name} stays as it was first imported: {' and '.join(kept)}."
+    """A later import may say how an imported metric is to be read."""
+    higher = earlier.higher_is_better if higher_is_better is None else higher_is_better
+    scale = scale or earlier.scale
+    if not earlier.inputs and (higher, str(scale)) != (
+        earlier.higher_is_better,
+        str(earlier.scale),
+    ):
+        study.variants.correct(name, higher, scale)
+        on_scale = f", on a scale of {scale}" if scale else ""
+        yield f"On {name}, {'higher' if higher else 'lower'} is now better{on_scale}."
 
 
 def _stated(score: Score) -> tuple[object, ...]:

@@ -168,12 +168,16 @@ def test_a_questions_half_steps_survive_export_and_import(cli, load, export, tmp
     assert results(tmp_path / "other").questions[question].scale == Scale(1, 5, 0.5)
 
 
-def test_options_that_come_too_late_for_a_metric_are_said_to(load):
+def test_a_later_import_corrects_a_metrics_direction_and_scale(load, study):
     table = "system,item,jitter\nnew,001,0.5\n"
     load("scores", table)
-    assert not load("scores", table, "--higher-is-better").stderr
-    said = load("scores", table, "--lower-is-better", "--scale", "0:1").stderr
-    assert "jitter stays as it was first imported: higher is better and it has no scale" in said
+    assert "now better" not in load("scores", table, "--higher-is-better").stdout
+    assert (
+        "lower is now better" in load("scores", table, "--lower-is-better", "--scale", "0:1").stdout
+    )
+    [variant] = results(study).variants.values()
+    assert (variant.higher_is_better, variant.scale.high) == (False, 1)
+    assert [score.value for score in results(study).scores] == [0.5]
 
 
 def test_a_report_says_why_it_has_no_ratings_once_all_are_excluded(cli, load, study, tmp_path):
