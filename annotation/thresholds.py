@@ -31,7 +31,7 @@ class Thresholds:
     """The largest preference that passes between a clip and itself."""
     failed_gold_share: Share = 0.5
     repeat_gap: Share = 0.5
-    honest_repeat_misses: Share = 0.15
+    honest_repeat_misses: Share = 0.2
     """How often a careful rater's repeat lies `repeat_gap` from their first answer."""
     rushed_share: Share = 0.5
     """Of a trial's length: an answer given in less time is rushed."""

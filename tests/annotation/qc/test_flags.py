@@ -118,9 +118,9 @@ def test_two_failed_gold_trials_raise_a_flag_and_one_does_not(trial, passing, fa
 
 def test_repeats_are_compared_with_the_sides_put_right():
     def work(again):
-        first = [(ab(item), 1, 70) for item in range(3)]
+        first = [(ab(item), 1, 70) for item in range(4)]
         return answered(
-            *first, *((ab(i, role=Role.REPEAT, swapped=True), again, 70) for i in range(3))
+            *first, *((ab(i, role=Role.REPEAT, swapped=True), again, 70) for i in range(4))
         )
 
     assert concerns(work(-1)) == set()
