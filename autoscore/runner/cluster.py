@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from distributed import Client, Future, KilledWorker
+from distributed.comm import get_address_host_port
 
 from autoscore.metric import Result, ScoringError
 from autoscore.runner import HEARTBEAT_S
@@ -34,6 +35,8 @@ class Cluster:
         # It would log a traceback for each loss that is also raised, and so told in words.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
+            # A client that fails on a malformed address holds up the program's exit.
+            get_address_host_port(self._address)
             return Client(self._address, timeout=CONNECT_S, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ScoringError(

@@ -86,3 +86,10 @@ def test_an_address_without_a_scheduler_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(ScoringError, match=f"No Dask scheduler answers at {address}"):
             Cluster(address).devices()
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1", "127.0.0.1:port", ""])
+def test_a_malformed_address_is_refused_before_a_client_is_made(address, monkeypatch):
+    monkeypatch.setattr(cluster, "Client", None)
+    with pytest.raises(ScoringError, match="such as tcp://HOST:8786"):
+        Cluster(address).devices()
