@@ -49,22 +49,31 @@ home.run(Path(sys.argv[1]))
 
 
 class Stalls:
-    """The longest time for which a 2 ms timer did not get its turn."""
+    """The longest time for which a 2 ms timer did not get its turn.
+
+    By the clock, and by the processor time of the window's thread, which others leave alone.
+    """
 
     def __init__(self) -> None:
-        self.longest_s, self._last = 0.0, time.perf_counter()
+        self.reset()
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=self._tick)
         self._timer.start()
 
     def reset(self) -> None:
-        self.longest_s, self._last = 0.0, time.perf_counter()
+        self._longest_s, self._last_s = np.zeros(2), self._now_s()
 
     def say(self, what: str, taken_s: float) -> None:
-        print(f"{what:44}{1000 * taken_s:7.0f} ms, longest stall {1000 * self.longest_s:4.0f} ms")
+        clock, own = 1000 * self._longest_s
+        print(
+            f"{what:44}{1000 * taken_s:7.0f} ms; longest stall {clock:4.0f} ms, own {own:3.0f} ms"
+        )
 
     def _tick(self) -> None:
-        now = time.perf_counter()
-        self.longest_s, self._last = max(self.longest_s, now - self._last), now
+        now_s = self._now_s()
+        self._longest_s, self._last_s = np.maximum(self._longest_s, now_s - self._last_s), now_s
+
+    def _now_s(self) -> np.ndarray:
+        return np.array([time.perf_counter(), time.thread_time()])
 
 
 def launch_s(study: Path, scratch: str) -> float:
@@ -85,6 +94,7 @@ def large_study(lead: Lead, stalls: Stalls) -> None:
         began = time.perf_counter()
         act()
         until(done or (lambda: not desk.worker.busy))
+        pause(0)
         window.repaint()
         taken_s = time.perf_counter() - began
         lead.settle()

@@ -1,7 +1,7 @@
 """Trying a study as a rater would meet it. The answers go nowhere."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -43,8 +43,10 @@ class Rehearsal:
 def rehearse_draft(folders: Folders, choices: Choices) -> Rehearsal:
     draft = drafted(folders, choices)
     found = draft.survey
+    # A spoken query's file is put in its place only when the study is made; its text is shown.
+    items = {name: replace(item, query=None) for name, item in found.items.items()}
     return _rehearsal(
-        draft.plan.tasks, draft.questions, found.items, found.recordings, found.audio_dir,
+        draft.plan.tasks, draft.questions, items, found.recordings, found.audio_dir,
         draft.settings,
     )  # fmt: skip
 

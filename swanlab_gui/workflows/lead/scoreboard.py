@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotation.queries import is_query
 from annotation.report.analysis.facets import Facet
 from annotation.report.analysis.leaderboard import Measure
 from annotation.report.analysis.listeners import Unit
@@ -25,6 +26,8 @@ class ClipTable:
     profile: str | None
     scored: bool
     rated: bool
+    answers: bool
+    """The clips answer spoken queries, and have no script."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,7 @@ def clip_table(source: Source) -> ClipTable:
         study.results.settings.profile,
         bool(study.metrics),
         bool(study.rated),
+        any(map(is_query, study.items.values())),
     )
 
 

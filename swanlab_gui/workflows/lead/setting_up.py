@@ -8,6 +8,7 @@ from pathlib import Path
 
 from annotation.errors import UserError
 from annotation.phrases import counted, listed
+from annotation.queries import is_query
 from annotation.store.material import ClipKey
 from swanlab_gui.workflows.lead.inspection import Inspection
 from swanlab_gui.workflows.lead.listening import track_of
@@ -32,6 +33,7 @@ class Findings:
     clips: Sequence[ClipKey | None]
     """For each problem, a clip by which it can be heard."""
     has_pairs: bool
+    has_queries: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,7 @@ def check(folders: Folders) -> Findings:
         Sheet(problems),
         [next(filter(found.recordings.__contains__, p.clips), None) for p in found.problems],
         len({item for _, item in found.recordings}) < len(found.recordings),
+        any(map(is_query, found.items.values())),
     )
 
 

@@ -88,7 +88,7 @@ def queue(source: Source, metric: str, against: str | None) -> Queue:
     )
     waiting = [check for check in listed if not check.verdict][:QUEUE_LENGTH]
     if not waiting:
-        raise UserError(f"There is no clip left on which to check {metric} in this way.")
+        raise UserError(f"No clip with audio is left on which to check {metric} in this way.")
     return Queue(_question(analysis.variant.metric), waiting)
 
 

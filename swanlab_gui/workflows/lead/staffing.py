@@ -12,7 +12,7 @@ from annotation.qc.outcome import outcome_of
 from annotation.qc.queue import Case
 from annotation.store import Study
 from annotation.thresholds import Thresholds
-from swanlab_gui.workflows.lead.sheet import Remark, Sheet, numbers, words
+from swanlab_gui.workflows.lead.sheet import Column, Remark, Sheet, numbers, words
 from swanlab_gui.workflows.lead.snapshot import Source
 from swanlab_gui.workflows.quality import assess_study
 
@@ -99,7 +99,7 @@ def _farthest(ratings: Sequence[Rating]) -> dict[str, Sheet]:
             [
                 words("Question", (each.question for each, _ in worst)),
                 words("System", (each.system for each, _ in worst)),
-                words("Against", (each.system_b or "" for each, _ in worst)),
+                *_against([each.system_b or "" for each, _ in worst]),
                 words("Item", (each.item for each, _ in worst)),
                 numbers("Gave", (each.value for each, _ in worst), digits=1),
                 numbers("Others", (mean for _, mean in worst), digits=1),
@@ -127,12 +127,16 @@ def review_state(source: Source) -> ReviewState:
         words("State", states, remarks=failed),
         words("Rater", (case.response.trial.rater for case in cases)),
         words("System", (task.systems[0] for task in tasks)),
-        words("Against", ("".join(task.systems[1:]) for task in tasks)),
+        *_against(["".join(task.systems[1:]) for task in tasks]),
         words("Item", (task.item for task in tasks)),
         words("Answer", (remarks.answer_words(case.response) for case in cases)),
         words("Why", map(_why, cases), kind="prose"),
     ]
     return ReviewState(facts, Sheet(columns), total.waiting)
+
+
+def _against(systems: Sequence[str]) -> list[Column]:
+    return [words("Against", systems)] if any(systems) else []
 
 
 def _why(case: Case) -> str:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -59,7 +59,8 @@ class ScriptView(QTextEdit):
         self._script = Typeset()
         self._current: int | None = None
         self.setProperty("look", "script")
-        self.setPlaceholderText("This item has no script.")
+        self._soon = QTimer(self, singleShot=True, interval=5)
+        self._soon.timeout.connect(self._write)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         self.setMouseTracking(True)
@@ -67,8 +68,13 @@ class ScriptView(QTextEdit):
         hearing.moved.connect(self._follow)
 
     def show_script(self, script: Typeset) -> None:
+        """In a turn of its own, since a long one and the time line together would be a stall."""
         self._script, self._current = script, None
         self.clear()
+        self.setPlaceholderText("" if script.paragraphs else "This item has no script.")
+        self._soon.start()
+
+    def _write(self) -> None:
         paragraph = QTextBlockFormat()
         # A fixed height, since Chinese fonts ask for far more than Latin ones.
         paragraph.setLineHeight(1.7 * em(), QTextBlockFormat.LineHeightTypes.FixedHeight.value)
@@ -78,7 +84,7 @@ class ScriptView(QTextEdit):
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.setBlockFormat(paragraph)
-        for index, runs in enumerate(script.paragraphs):
+        for index, runs in enumerate(self._script.paragraphs):
             if index:
                 cursor.insertBlock()
             for kind, text in runs:
@@ -120,7 +126,8 @@ class ScriptView(QTextEdit):
         )
 
     def _follow(self) -> None:
-        if (current := word_at(self._script.words, self._hearing.at_s)) == self._current:
+        current = word_at(self._script.words, self._hearing.at_s)
+        if current == self._current or self._soon.isActive():
             return
         self._current, marks = current, []
         if current is not None:

@@ -117,7 +117,13 @@ class Inspector(QWidget):
             self._subtitle.clear()
             self.script.show_script(Typeset())
             return
-        about = " · ".join(filter(None, [clip.item.id, clip.item.language, clip.item.scenario]))
+        known = (
+            clip.item.id,
+            clip.item.language,
+            clip.item.scenario,
+            "" if clip.track else "no audio",
+        )
+        about = " · ".join(filter(None, known))
         title, subtitle = checking.title if checking else (clip.system, about)
         self._title.setText(title)
         revealed = f": {clip.system}, {clip.item.id}" if checking and not blind else ""

@@ -1,6 +1,7 @@
 """The lead's choices for a new study, above what they would cost."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox
 
 from annotation.errors import UserError
@@ -17,8 +18,13 @@ from swanlab_gui.workflows.new_study import Choices
 _USUAL = Settings()
 
 
+class _Number(QSpinBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past it must not change the design.
+
+
 def _number(name: str, most: int, at_zero: str = "", suffix: str = "", value: int = 0) -> QSpinBox:
-    box = named(QSpinBox(maximum=most, suffix=suffix), name)
+    box = named(_Number(maximum=most, suffix=suffix), name)
     box.setSpecialValueText(at_zero)
     box.setValue(value)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

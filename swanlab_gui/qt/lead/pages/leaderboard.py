@@ -16,7 +16,7 @@ from swanlab_gui.workflows.lead.scoreboard import Leaderboard, typical_clip
 _FEWEST_SPOKES = 3
 _ABOUT = (
     "Systems stand in the order of their mean rank. Deeper cells are better, and each spoke runs "
-    "from the worst mean to the best. Click a cell or a point to hear a typical clip."
+    "from the worst mean drawn to the best. Click a cell or a point to hear a typical clip."
 )
 
 

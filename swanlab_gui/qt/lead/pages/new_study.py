@@ -107,6 +107,8 @@ class NewStudyPage(QWidget):
 
     def _show(self, job: Job, folders: Folders, found: Findings) -> None:
         self._desk.hearing.put_away()
+        if found.has_queries and not (self._checked and self._checked[2].has_queries):
+            self._choices.questions.tick_only(["answer"])
         if self._checked:
             self._checked[0].stop()
         self._checking, self._checked, self._texts = None, (job, folders, found), folders.texts

@@ -1,6 +1,7 @@
 """The questions that a new study will ask, in the lead's own wording if they like."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -39,6 +40,10 @@ class QuestionList(QWidget):
     @property
     def ticked(self) -> list[str]:
         return [name for name, box in self._boxes.items() if box.isChecked() and box.isEnabled()]
+
+    def tick_only(self, names: Collection[str]) -> None:
+        for name, box in self._boxes.items():
+            box.setChecked(name in names)
 
     def allow_pairs(self, allowed: bool) -> None:
         for name, box in self._boxes.items():

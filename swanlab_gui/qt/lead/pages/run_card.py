@@ -73,6 +73,10 @@ class RunCard(Card):
         if profile and self._profile.currentText() == _AUTOMATIC:
             self._profile.setCurrentText(profile)
 
+    def tick_only(self, metric: str) -> None:
+        for name, box in self._boxes.items():
+            box.setChecked(name == metric)
+
     def start(self) -> None:
         run, folder = self._run(), self._desk.source.folder
 

@@ -64,6 +64,8 @@ class ScoresPage(Page):
     def _show(self, found: ClipTable) -> None:
         if self._found is None and not found.scored:
             self._toggle.setChecked(True)
+        if self._found is None and found.answers:
+            self.run.tick_only("answer")
         self._found = found
         self.run.show_profile(found.profile)
         self._filter.offer(found.facets)

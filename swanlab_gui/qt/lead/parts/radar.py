@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
@@ -25,16 +26,21 @@ class Radar(QWidget):
         super().__init__(accessibleName="Radar chart", mouseTracking=True)
         self._sheet = Sheet()
         self._systems: Sequence[str] = ()
+        self._rows: list[int] = []
         self.setMinimumSize(14 * em(), 9 * em())
 
     def show_sheet(self, sheet: Sheet, systems: Sequence[str]) -> None:
         self._sheet, self._systems = sheet, systems
+        self._rows = [row for row in range(len(sheet)) if sheet.text("System", row) in systems]
         self.update()
 
     def points_of(self, row: int) -> Iterator[tuple[int, QPointF]]:
         for at, column in enumerate(self._sheet.columns):
             if column.shades is not None and column.shades[row] >= 0:
-                yield at, self._place(at, _HUB + (1 - _HUB) * column.shades[row])
+                drawn = column.shades[self._rows]
+                worst, spread = np.nanmin(drawn), np.nanmax(drawn) - np.nanmin(drawn)
+                share = (column.shades[row] - worst) / spread if spread else 1
+                yield at, self._place(at, _HUB + (1 - _HUB) * share)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         shapes = Qt.CursorShape
@@ -58,7 +64,7 @@ class Radar(QWidget):
                 painter.drawLine(self._place(at, _HUB), self._place(at, 1))
                 painter.setPen(QColor(theme.muted))
                 self._name_spoke(painter, at)
-            for row in reversed(self._rows()):
+            for row in reversed(self._rows):
                 ink, symbol = looks[self._sheet.text("System", row)]
                 points, wash = [point for _, point in self.points_of(row)], QColor(ink)
                 wash.setAlpha(14)
@@ -68,15 +74,10 @@ class Radar(QWidget):
                 for point in points:
                     paint_symbol(painter, point, ink, symbol, 8)
 
-    def _rows(self) -> list[int]:
-        return [
-            r for r in range(len(self._sheet)) if self._sheet.text("System", r) in self._systems
-        ]
-
     def _near(self, event: QMouseEvent) -> tuple[int, int] | None:
         distances = (
             (QLineF(point, event.position()).length(), row, at)
-            for row in self._rows()
+            for row in self._rows
             for at, point in self.points_of(row)
         )
         distance, row, at = min(distances, default=(math.inf, 0, 0))

@@ -105,7 +105,7 @@ def test_the_review_queue_shows_its_state_and_plays(open_lead, study):
     assert "95% CI 54% to 100%" in lead.sees  # 0.025 ** (1 / 6)
     lead.click_cell(lead.page.table, 2)
     clip = lead.hearing.clip
-    assert [clip.system, "", clip.item.id] == cells(lead.page.table)[2][2:5]
+    assert [clip.system, clip.item.id] == cells(lead.page.table)[2][2:4]
     lead.click("Raters")
     lead.click_cell(lead.page.table, 0)
     assert "Return batch…" in lead.sees
