@@ -32,6 +32,7 @@ class Desk(QObject):
     said = Signal(str, bool)
     """Words for the lead, and whether they are a warning."""
     started = Signal(Job)
+    jobs_changed = Signal()
     page_wanted = Signal(str)
     checks_wanted = Signal(object)
     """With a queue of spot checks."""
@@ -97,8 +98,13 @@ class Desk(QObject):
     def show_job(self, title: str) -> Job:
         job = Job(title, self)
         self.tell("")
+        job.over.connect(self.jobs_changed)
         self.started.emit(job)
+        self.jobs_changed.emit()
         return job
+
+    def running(self, *titles: str) -> bool:
+        return any(job.title in titles and not job.is_over for job in self.findChildren(Job))
 
     def seat(self, *, reviewing: bool = False) -> None:
         """Open the rater's window on this study, for whoever says who they are."""

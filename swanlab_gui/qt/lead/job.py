@@ -25,7 +25,7 @@ class Job(Worker):
         self.title = title
         self.step = Step(0, 0)
         self._clock = clock
-        self._is_over = False
+        self.is_over = False
         self._first: tuple[float, int] | None = None
         self.stepped.connect(self._note)
         self.ended.connect(self._end)
@@ -50,8 +50,8 @@ class Job(Worker):
         return taken_s / made * (self.step.total - self.step.done) if known else None
 
     def _end(self) -> None:
-        if not self._is_over:
-            self._is_over = True
+        if not self.is_over:
+            self.is_over = True
             self.over.emit()
 
     def _note(self, done: int, total: int) -> None:

@@ -17,6 +17,7 @@ from swanlab_gui.qt.lead.pages.new_study import NewStudyPage
 from swanlab_gui.qt.lead.pages.raters import RatersPage
 from swanlab_gui.qt.lead.pages.report import ReportPage
 from swanlab_gui.qt.lead.pages.review import ReviewPage
+from swanlab_gui.qt.lead.pages.run_card import SCORING
 from swanlab_gui.qt.lead.pages.scores import ScoresPage
 from swanlab_gui.qt.lead.pages.study import StudyPage
 from swanlab_gui.qt.lead.parts.look import Dressed
@@ -99,7 +100,7 @@ class LeadWindow(Dressed):
             self._place = "Compare"
             self._open(folder)
             work = partial(carry_out, folder, Run(USUAL, "compact"))
-            self.desk.start("Scoring", work, self.desk.announce)
+            self.desk.start(SCORING, work, self.desk.announce)
             self.desk.tell(f"The demo is in {folder}. Its scores appear here as they are made.")
 
         self.page.setEnabled(False)

@@ -1,8 +1,6 @@
 """Choosing what to score, and starting the run."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout
 
@@ -17,7 +15,7 @@ from swanlab_gui.qt.lead.parts.look import em
 from swanlab_gui.qt.widgets.basics import Button, Card, Scrolling, column, label, row
 from swanlab_gui.workflows.lead.scoring_run import Run, carry_out, what_would_be_sent
 
-_Result = TypeVar("_Result")
+SCORING, _COUNTING = "Scoring", "Counting calls"
 _AUTOMATIC = "automatic"
 _ABOUT = {
     "timbre": "Whether each voice stays the same.",
@@ -41,7 +39,6 @@ class RunCard(Card):
         super().__init__(layout)
         self._desk = desk
         self._boxes: dict[str, QCheckBox] = {}
-        self._busy = False
         self._profile = Chooser("Profile", [_AUTOMATIC, *PROFILES], characters=5)
         self._device = Chooser("Device", [_AUTOMATIC, "cpu", "cuda"], characters=5)
         self._rated_only = tick_box("Only clips that raters hear")
@@ -65,6 +62,7 @@ class RunCard(Card):
         )
         layout.addWidget(self._go)
         self.setFixedWidth(21 * em())
+        desk.jobs_changed.connect(self._follow)
         self._model.textChanged.connect(self._follow)
         self._follow()
 
@@ -81,26 +79,15 @@ class RunCard(Card):
         run, folder = self._run(), self._desk.source.folder
 
         def begin() -> None:
-            self._watch("Scoring", partial(carry_out, folder, run), self._desk.announce)
+            self._desk.start(SCORING, partial(carry_out, folder, run), self._desk.announce)
 
         def confirm(words: str) -> None:
             ask(self, "Send this to the judge?", words, {}, "Send", begin)
 
         if run.judged:
-            self._watch("Counting calls", partial(what_would_be_sent, folder, run), confirm)
+            self._desk.start(_COUNTING, partial(what_would_be_sent, folder, run), confirm)
         else:
             begin()
-
-    def _watch(
-        self, title: str, work: Callable[[], _Result], then: Callable[[_Result], object]
-    ) -> None:
-        self._desk.start(title, work, then).over.connect(self._free)
-        self._busy = True
-        self._follow()
-
-    def _free(self) -> None:
-        self._busy = False
-        self._follow()
 
     def _run(self) -> Run:
         profile, device = (each.currentText() for each in (self._profile, self._device))
@@ -126,4 +113,4 @@ class RunCard(Card):
         run = self._run()
         self._judge.setVisible(bool(run.judged))
         ready = bool(run.metrics) and (not run.judged or bool(run.judge_model))
-        self._go.setEnabled(ready and not self._busy)
+        self._go.setEnabled(ready and not self._desk.running(SCORING, _COUNTING))

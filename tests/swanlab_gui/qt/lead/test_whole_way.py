@@ -142,6 +142,7 @@ def test_three_clicks_from_compare_sound_a_planted_fault(open_lead, cards, tmp_p
     lead.click("Cancel: Scoring")
     lead.click("Scores")
     only_reverb(lead)
+    until(lead.find("Score").isEnabled)
     lead.click("Score")
     lead.click("Compare")
     with (DEMO / "faults.csv").open() as file:
