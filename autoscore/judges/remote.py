@@ -18,6 +18,7 @@ from autoscore.runner import HEARTBEAT_S
 from autoscore.sound import RATE_HZ
 
 _GRACE_S = 10
+_APART_S = 0.01
 _OUTAGES_IN_A_ROW = 20
 
 
@@ -59,6 +60,7 @@ class _Caller:
         self.stopping = False
         self._judge, self._cache = judge, cache
         self._outages: list[str] = []
+        self._turn_s = 0.0
         # Calls come clip by clip, and ten runs or a clip's chunks share one decoding.
         self._decoded = lru_cache(4)(self._decode)
         self._encoded = lru_cache(4)(self._encode)
@@ -102,6 +104,7 @@ class _Caller:
                 part if isinstance(part, str) else await self._encoded(part, kbps)
                 for part in call.parts
             ]
+            await self._turn()
             for _ in range(TRIES):
                 if self.stopping or not verdict.fault:
                     break
@@ -112,6 +115,12 @@ class _Caller:
                 self._outages.append(str(error))
             return Verdict((), str(error), verdict.replies)
         return verdict
+
+    async def _turn(self) -> None:
+        """Calls that start together end together, and then wait for each other's coding."""
+        now_s = asyncio.get_running_loop().time()
+        self._turn_s = max(self._turn_s + _APART_S, now_s)
+        await asyncio.sleep(self._turn_s - now_s)
 
     def _decode(self, path: Path) -> asyncio.Task[Samples]:
         return asyncio.create_task(asyncio.to_thread(read_mono, path, RATE_HZ))
