@@ -13,7 +13,7 @@ from swanlab_gui.cli.console import warn
 from swanlab_gui.cli.parameters import FILE, PATH, Names, study_argument
 
 if TYPE_CHECKING:
-    from swanlab_gui.workflows.importing import Imported
+    from swanlab_gui.workflows.imported import Imported
 
 
 def _scale(context: click.Context, parameter: click.Parameter, text: str | None) -> Scale | None:

@@ -20,10 +20,8 @@ from PySide6.QtWidgets import (
 from swanlab_gui.qt.theme import colours
 from swanlab_gui.qt.widgets.keys import key_size, paint_key
 
-STRETCH = None
-"""In a row or a column: the space that is left over."""
-
 Part = QWidget | QLayout | None
+"""Of a row or a column. None is the space that is left over."""
 _Box = TypeVar("_Box", bound=QBoxLayout)
 
 

@@ -13,7 +13,7 @@ from annotation.phrases import counted, listed
 from annotation.store import Study
 from swanlab_gui.workflows import extending, packing, quality, raters
 from swanlab_gui.workflows.exporting import export_table
-from swanlab_gui.workflows.importing import Imported
+from swanlab_gui.workflows.imported import Imported
 from swanlab_gui.workflows.lead.worker import tell_progress
 from swanlab_gui.workflows.survey import survey
 

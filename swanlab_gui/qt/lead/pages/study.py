@@ -27,6 +27,7 @@ from swanlab_gui.qt.lead.parts.form import ask, field
 from swanlab_gui.qt.lead.parts.look import em
 from swanlab_gui.qt.widgets.basics import Banner, Button, Card, Part, Scrolling, column, label, row
 from swanlab_gui.workflows import importing
+from swanlab_gui.workflows.imported import Imported
 from swanlab_gui.workflows.lead import actions
 from swanlab_gui.workflows.lead.overview import Overview, overview
 from swanlab_gui.workflows.lead.rehearsal import rehearse_study
@@ -82,7 +83,7 @@ class StudyPage(Page):
 
         pick(self, "The folder of all the audio, old and new", add, start=self._audio_dir)
 
-    def _import(self, what: str, importer: Callable[..., importing.Imported]) -> None:
+    def _import(self, what: str, importer: Callable[..., Imported]) -> None:
         def start(files: Sequence[Path]) -> None:
             work = partial(actions.import_tables, partial(importer, self.desk.source.folder, files))
             self.desk.start(f"Importing {what}", work, self.desk.announce)
