@@ -34,6 +34,8 @@ class Desk(QObject):
     started = Signal(Job)
     jobs_changed = Signal()
     page_wanted = Signal(str)
+    guest_seated = Signal(bool)
+    """While someone is, the systems' names and the ratings must not show behind their window."""
     checks_wanted = Signal(object)
     """With a queue of spot checks."""
 
@@ -109,10 +111,13 @@ class Desk(QObject):
     def seat(self, *, reviewing: bool = False) -> None:
         """Open the rater's window on this study, for whoever says who they are."""
         self.hearing.put_away()
+        self.guest_seated.emit(True)
+        window = None
         try:
-            open_window(self.source.folder, None, self._guests, reviewing=reviewing)
+            window = open_window(self.source.folder, None, self._guests, reviewing=reviewing)
         except UserError as error:
             self.warn(str(error))
+        self.guest_seated.emit(window is not None)
 
     def rehearse(self, rehearsal: Rehearsal) -> None:
         self.hearing.put_away()

@@ -87,7 +87,7 @@ class StartWindow(Dressed):
         pack = partial(pick, self, "Open a pack", self._open, Mode.ExistingFile)
         # The one line here that a rater has to read.
         for_raters = (
-            "评测员：打开收到的评测包"
+            "评分员：打开收到的任务包"
             if is_chinese()
             else "For raters: the file that you were sent"
         )

@@ -25,7 +25,8 @@ from swanlab_gui.qt.lead.parts.messages import Notice
 from swanlab_gui.qt.lead.player_bar import PlayerBar
 from swanlab_gui.qt.lead.recent import remember_study
 from swanlab_gui.qt.lead.sidebar import Sidebar
-from swanlab_gui.qt.widgets.basics import column, discard, row
+from swanlab_gui.qt.rater.pages import Notice as Curtain
+from swanlab_gui.qt.widgets.basics import Button, column, discard, row
 from swanlab_gui.workflows.demo import make_demo
 from swanlab_gui.workflows.lead.scoring_run import Run, carry_out
 from swanlab_gui.workflows.lead.snapshot import panels
@@ -56,6 +57,11 @@ class LeadWindow(Dressed):
         self._pages: dict[str, QWidget] = {}
         self._place = place
         self._inspector: Inspector | None = None
+        self._curtain = Curtain(
+            "Someone is listening blind",
+            "The study is hidden meanwhile, since its pages name the systems.",
+            Button("Show the study again", partial(self._cover, False)),
+        )
         self._bar: PlayerBar | None = None
         work = column(self.notice, self._stack)
         work.setContentsMargins(24, 16, 24, 16)
@@ -65,6 +71,7 @@ class LeadWindow(Dressed):
         self.setLayout(row(self._sidebar, self._right, spacing=0))
         desk.said.connect(self.notice.say)
         desk.page_wanted.connect(self.show_page)
+        desk.guest_seated.connect(self._cover)
         desk.checks_wanted.connect(self._check)
         desk.changed.connect(self._ask_panels)
         desk.hearing.loaded.connect(self._place_player)
@@ -138,6 +145,12 @@ class LeadWindow(Dressed):
         self._sidebar.show_study(name)
         remember_study(self.desk.source.folder)
         self.show_page(self._place)
+
+    def _cover(self, covered: bool) -> None:
+        if covered:
+            self._stack.setCurrentIndex(self._stack.addWidget(self._curtain))
+        else:
+            self.show_page(self._place)
 
     def _ask_panels(self) -> None:
         self.desk.ask(panels, self._sidebar.show_panels)

@@ -129,7 +129,7 @@ def _axes(found: Match, *, simulated: bool) -> tuple[str, str]:
     paired, who = found.level == "pair", "simulated raters" if simulated else "listeners"
     what = "difference in " if paired and not found.metric.pairwise else ""
     return (
-        f"{what}{found.metric.name}: {found.metric.variant.model}",
+        f"{what}{found.metric.name}, computed with {found.metric.variant.model}",
         f"{found.rated.question.name}: mean {'preference' if paired else 'rating'} of {who}",
     )
 

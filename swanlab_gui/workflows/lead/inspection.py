@@ -110,7 +110,8 @@ def _scored(full: FullScore, variant: Variant, metrics: Mapping[str, MetricAnaly
     if score.value is not None and (metric := metrics.get(score.metric)):
         values = np.array([s.value for s in metric.scores.values() if s.value is not None])
         if len(values) > 1:
-            standing = float((1 + np.sign(metric.sign * (score.value - values)).mean()) / 2)
+            wins_less_losses = np.sign(metric.sign * (score.value - values)).sum()
+            standing = float((1 + wins_less_losses / (len(values) - 1)) / 2)
     return Scored(score, variant.model, standing, _reasons(full.evidence))
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from annotation.model import Item, Recording, Settings
@@ -71,6 +72,7 @@ def long_duration(seconds: float) -> str:
     return duration(seconds) if seconds < 3 * 3600 else f"{seconds / 3600:,.1f} h"
 
 
+@lru_cache(maxsize=1)
 def overview(source: Source) -> Overview:
     with Study.open(source.folder) as study:
         clips, audio_dir = study.clips.all(), study.audio_dir

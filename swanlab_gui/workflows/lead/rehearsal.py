@@ -19,6 +19,7 @@ from swanlab_gui.workflows.lead.snapshot import Source
 from swanlab_gui.workflows.new_study import Choices
 
 _MOST_TRIALS = 6
+_ONLY_A_TRY = "This is only a try: whatever the window says, no answer is stored."
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Rehearsal:
     rules: Rules
     tracks: dict[str, Track] = field(default_factory=dict)
     listed: list[BlindTrial] = field(default_factory=list)
-    rater: str = "a try, nothing is stored"
+    rater: str = "guest"
 
     def trials(self) -> Sequence[BlindTrial]:
         return self.listed
@@ -74,7 +75,8 @@ def _rehearsal(
     known = {question.name: question for question in questions}
     kinds = dict.fromkeys(task.questions for task in tasks)
     in_turn = zip_longest(*([task for task in tasks if task.questions == kind] for kind in kinds))
-    made = Rehearsal(Rules(settings.heard_enough, settings.show_waveform, settings.instructions))
+    instructions = f"{settings.instructions}\n\n{_ONLY_A_TRY}".strip()
+    made = Rehearsal(Rules(settings.heard_enough, settings.show_waveform, instructions))
     for number, task in enumerate(islice(filter(None, chain(*in_turn)), _MOST_TRIALS)):
         item, sides = items[task.item], []
         for recording in filter(

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from annotation.store.study import DATABASE_NAME
 from swanlab_gui.workflows.lead.snapshot import Source
+
+_STALE = "The study has changed since this report was written. Export it again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,14 +23,15 @@ class Exported:
     n_figures: int
 
 
-def exported(out: Path) -> Exported | None:
+def exported(study: Path, out: Path) -> Exported | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         page, data = out / "report.html", json.loads((out / "report.json").read_bytes())
+        stale = (study / DATABASE_NAME).stat().st_mtime > page.stat().st_mtime
         return Exported(
             page,
             datetime.fromtimestamp(page.stat().st_mtime),
             data["findings"],
-            data["warnings"],
+            [*[_STALE] * stale, *data["warnings"]],
             sum(name.startswith("tables/") and name.endswith(".tex") for name in data["files"]),
             sum(name.endswith(".pdf") for name in data["files"]),
         )
@@ -39,4 +43,4 @@ def export_report(source: Source, out: Path, anonymise: bool) -> Exported | None
     from swanlab_gui.workflows.reporting import write_report
 
     write_report(source.folder, out, simulated=source.simulated, anonymise=anonymise)
-    return exported(out)
+    return exported(source.folder, out)

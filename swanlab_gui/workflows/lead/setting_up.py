@@ -16,7 +16,7 @@ from swanlab_gui.workflows.lead.overview import Material, long_duration, materia
 from swanlab_gui.workflows.lead.sheet import Remark, Sheet, words
 from swanlab_gui.workflows.lead.worker import tell_progress
 from swanlab_gui.workflows.new_study import Choices, Draft, create_study, draft_study
-from swanlab_gui.workflows.planning import detectable_differences
+from swanlab_gui.workflows.planning import ASSUMED_PANEL, detectable_differences
 from swanlab_gui.workflows.survey import Survey, Trouble, survey
 
 
@@ -108,7 +108,8 @@ def power(folders: Folders, choices: Choices) -> str:
     spans = {each.name: each.scale.high - each.scale.low for each in draft.questions}
     found = {n: d for n, d in detectable_differences(draft).items() if d and d < spans[n]}
     known = ", ".join(f"{name} {points:.2f}" for name, points in found.items())
-    sentences = [f"Expect to detect differences of: {known}."] if found else []
+    expect = "Expect" if draft.raters else f"If {ASSUMED_PANEL} people rate, expect"
+    sentences = [f"{expect} to detect differences of: {known}."] if found else []
     if hopeless := [name for name in spans if name not in found]:
         sentences.append(f"Too small to tell systems apart on {listed(hopeless)}.")
     return " ".join(sentences)

@@ -16,8 +16,8 @@ from swanlab_gui.workflows.lead.snapshot import Snapshot, Source, snapshot
 QUEUE_LENGTH = 20
 
 _ASKED = {
-    "reverb": "Does the room stay the same from start to end?",
-    "content": "Does the clip say what the script says, with nothing left out or added?",
+    "reverb": "How well does the room stay the same from start to end?",
+    "content": "How well does the clip keep to the script, with nothing left out or added?",
     "prosody": "How coherent and natural are the rhythm and the phrasing?",
 }
 _LIKE = {"utmos": "mos"}

@@ -67,10 +67,12 @@ def tell_progress(done: int, total: int) -> None:
 
 def read_ahead(folder: Path | None) -> None:
     # Late, since the window imports this module before it has anything to show.
+    from swanlab_gui.workflows.lead.overview import overview
     from swanlab_gui.workflows.lead.snapshot import Source, snapshot
 
     if folder:
-        snapshot(Source(folder.resolve()))
+        overview(source := Source(folder.resolve()))
+        snapshot(source)
         import_module("scipy.stats")  # Or the first comparison would wait for it.
 
 

@@ -85,7 +85,11 @@ class Checking(Slot):
         return column(Card(layout, "current"))
 
     def _answer(self, value: float) -> None:
-        self._store(replace(self.check, by_ear=value))
+        if not self._waiting and (trouble := self._desk.hearing.trouble):
+            self._desk.warn(f"A clip has to be heard before it is checked. {trouble}")
+            self.show_step()
+        else:
+            self._store(replace(self.check, by_ear=value))
 
     def _decide(self, verdict: Finding) -> None:
         self._store(replace(self.check, verdict=verdict, note=self._note.text().strip()))

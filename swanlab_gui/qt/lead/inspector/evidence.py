@@ -25,7 +25,12 @@ _MOST_REASONS = 40
 def evidence(clip: Inspection, hearing: Hearing) -> QLayout:
     scores: list[Part] = [*map(scored, clip.scores)] or [label("Not scored yet.", "small")]
     ratings = [part for question, given in clip.ratings for part in _ratings(question, given)]
-    parts: list[Part] = [label("Scores", "caption"), *scores, rule(), label("Ratings", "caption")]
+    parts: list[Part] = [
+        label("Scores", "caption"),
+        *scores,
+        rule(),
+        label("Ratings, stage 1", "caption"),
+    ]
     parts += ratings or [label("Nobody has rated this clip.", "small")]
     if clip.marks:
         marks = (f"{clock(m.at_s)}  {m.rater}: {m.kind}. {m.note}".strip() for m in clip.marks)
@@ -50,7 +55,7 @@ def scored(each: Scored) -> QLayout:
         return top
     gauge = Gauge(each.standing, (0, each.standing), warning=each.poor)
     top.insertWidget(2, label(f"beats {each.standing:.0%}", "small"))
-    gauge.setToolTip(tip(f"Better than {each.standing:.0%} of the study's clips."))
+    gauge.setToolTip(tip(f"Better than {each.standing:.0%} of the study's other clips."))
     return column(top, gauge, spacing=1)
 
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -21,6 +21,8 @@ from swanlab_gui.sound.messages import Track
 from swanlab_gui.workflows.lead.picture import Picture, picture
 
 _SHORTEST_S = 1.0
+# Until the page is up, a second thread would only take turns with it.
+_FIRST_PAINT_MS = 120
 _GAP, _GUTTER_EM, _DRAG_PX, _NEAR_PX = 5, 5.8, 5, 7
 
 
@@ -41,6 +43,8 @@ class TimelineView(QWidget):
         self._dragged = False
         self._moment: object = None
         self._last_s, self._duration_s = 0.0, 1.0
+        self._soon = QTimer(self, singleShot=True, interval=_FIRST_PAINT_MS)
+        self._soon.timeout.connect(self._begin_picture)
         self._pictured.connect(self._take_picture)
         hearing.moved.connect(self._follow)
 
@@ -50,8 +54,7 @@ class TimelineView(QWidget):
         self._duration_s = max(clip.duration_s if clip else 0, 0.01)
         if (track := clip.track if clip else None) != self._track:
             self._track, self.picture = track, None
-            if track:
-                threading.Thread(target=self._make_picture, args=[track], daemon=True).start()
+            self._soon.start()
         length_s = self.view_s[1] - self.view_s[0] if keep_zoom else self._duration_s
         self._set_view(self._hearing.at_s - length_s / 2, length_s)
         self._make_rows()
@@ -158,6 +161,10 @@ class TimelineView(QWidget):
         if not start_s <= at_s <= end_s and (was_in_view or jumped) and not self._pressed:
             self._set_view(at_s - (end_s - start_s) / 10, end_s - start_s)
         self.update()
+
+    def _begin_picture(self) -> None:
+        if self._track:
+            threading.Thread(target=self._make_picture, args=[self._track], daemon=True).start()
 
     def _make_picture(self, track: Track) -> None:
         # The player says what is wrong with a file. The window may have closed meanwhile.

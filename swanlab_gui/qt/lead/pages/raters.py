@@ -74,7 +74,8 @@ class RatersPage(Page):
         )
         self._evidence.fill(_evidence(evidence))
         self._farthest.show_sheet(self._staff.farthest.get(rater, Sheet()))
-        self._caption.setVisible(rater in self._staff.farthest)
+        for part in (self._caption, self._farthest):
+            part.setVisible(rater in self._staff.farthest)
 
     def _buttons(self, rater: str, evidence: RaterEvidence) -> list[Button]:
         rule = partial(self._rule, rater)

@@ -52,7 +52,7 @@ class ReportPage(Page):
     def refresh(self) -> None:
         self._where.setText(str(self._out))
         self._where.setToolTip(tip(str(self._out)))
-        self.desk.worker.ask(partial(exported, self._out), self._show)
+        self.desk.worker.ask(partial(exported, self.desk.source.folder, self._out), self._show)
 
     def _move(self, out: Path) -> None:
         self._out = out

@@ -74,6 +74,8 @@ def test_without_a_transcript_the_switch_keeps_the_share_played(lead):
 
 def test_a_window_plays_to_its_end_also_when_zoomed(lead):
     timeline = lead.page.timeline
+    until(lambda: timeline.picture)
+    assert timeline.picture.spectra.view(0, 8, 100)[2] == pytest.approx(8, abs=0.05)
     timeline.zoom(0.5, about_s=2)
     assert timeline.view_s == (1, 5)
     [frame] = [frame for row, frame in timeline.frames() if row.name == "fidelity"]
@@ -161,3 +163,20 @@ def test_only_the_random_checks_give_an_error_rate(open_lead, study, tmp_path):
         other_sound = replace(opened.clips.all()[CLIPS[3]].recording, sha256="0" * 64)
         opened.clips.put([Clip(*CLIPS[3], other_sound)])
     assert [check.kind for check in stored(study)] == [Kind.RANDOM] * 7
+
+
+def test_a_clip_that_cannot_be_heard_cannot_be_checked(open_lead, qtbot, study):
+    with Study.open(study) as opened:
+        opened.change_settings(audio_dir="gone")
+    lead = open_lead(study, "Scores")
+    lead.click("Spot checks")
+    lead.click("Check a random sample")
+    qtbot.waitUntil(lambda: bool(lead.hearing.trouble), timeout=30_000)
+    lead.press("5", "d")
+    assert "has to be heard" in lead.sees
+    assert stored(study) == []
+
+
+def test_the_sound_is_drawn_once_the_page_is_up(lead, qtbot):
+    qtbot.waitUntil(lambda: lead.page.timeline.picture is not None, timeout=30_000)
+    assert "beats" in lead.sees

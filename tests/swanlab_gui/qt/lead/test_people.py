@@ -1,6 +1,7 @@
 """Setting a study up, and its raters and reviewers."""
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from annotation.blind import Fault, Mark
@@ -151,3 +152,20 @@ def test_tables_go_in_and_out(open_lead, study, tmp_path):
     lead.pick(tmp_path / "out")
     [row] = read_rows(tmp_path / "out.csv")
     assert (row["rater"], row["question"], row["score"]) == ("zoe", "mushra", "70")
+
+
+def test_the_queue_is_hidden_while_a_reviewer_sits_at_this_machine(open_lead, qtbot, study):
+    rate(study, [1] * 99, "ann")
+    lead = open_lead(study, "Review")
+    queue = lead.page.table
+
+    def say_who():
+        seen.append(queue.isVisible())
+        Rater(qtbot, QApplication.activeModalWidget()).press(*"kim", "Return")
+
+    seen = []
+    QTimer.singleShot(0, say_who)
+    lead.window.desk.seat(reviewing=True)
+    assert [*seen, queue.isVisible()] == [False, False]
+    lead.click("Show the study again")
+    assert queue.isVisible()
