@@ -186,3 +186,14 @@ def test_a_report_says_why_it_has_no_ratings_once_all_are_excluded(cli, load, st
     cli("report", study, "--out", tmp_path / "report")
     page = (tmp_path / "report" / "report.html").read_text("utf-8")
     assert "Everyone who rated is excluded" in page
+
+
+def test_a_report_never_replaces_a_file_that_it_did_not_write(cli, load, study, tmp_path):
+    load("ratings", "rater,system,item,score\nann,new,001,4\n")
+    (paper := tmp_path / "paper").mkdir()
+    mine = write_text(paper / "methods.txt", "My own words.")
+    assert "would replace: methods.txt" in cli("report", study, "--out", paper, status=1).stderr
+    assert [path.read_text() for path in paper.iterdir()] == ["My own words."]
+    mine.unlink()
+    for _ in range(2):
+        cli("report", study, "--out", paper)
