@@ -21,6 +21,7 @@ from annotation.errors import UserError
 
 _Document = TypeVar("_Document")
 
+ANSWERS_SUFFIX = ".swananswers"
 LARGEST_DOCUMENT_BYTES = 128 * 2**20
 LARGEST_MEMBER_BYTES = 4 * 2**30
 LARGEST_UNPACKED_BYTES = 256 * 2**30
@@ -67,6 +68,11 @@ class Archive(Generic[_Document]):
 
     def read(self, path: Path) -> tuple[_Document, set[str]]:
         """The document, and the names of all members."""
+        if path.suffix == ANSWERS_SUFFIX:
+            raise UserError(
+                f"{path} keeps the answers to the pack beside it, and must stay there. Open that "
+                "pack: in its window, F4 saves the file to send."
+            )
         with path.open("rb") as file, self._or_damaged(path), zipfile.ZipFile(file) as archive:
             names = set(archive.namelist())
             if f"{self.name}.json" not in names:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotation.blind import Answer, BlindTrial, Rules
-from annotation.packs.archive import Archive
+from annotation.packs.archive import ANSWERS_SUFFIX, Archive
 from annotation.verdicts import Opinion, Verdict
 
 _MOST_STEPS = 1000
@@ -62,7 +62,7 @@ def file_stem(name: str) -> str:
 
 def answers_file_name(pack: Pack) -> str:
     """The same for a later pack of the same person, so that one return holds all their work."""
-    return f"{pack.stem}-{_digest(pack.study)[:6]}.swananswers"
+    return f"{pack.stem}-{_digest(pack.study)[:6]}{ANSWERS_SUFFIX}"
 
 
 def read_pack(path: Path) -> Pack:

@@ -214,3 +214,9 @@ def test_returns_in_any_order_any_number_of_times_give_one_study(many_returns, t
         assert merged(order) == expected
 
     check()
+
+
+def test_the_file_of_answers_sent_by_mistake_is_not_called_damaged(cli, study, sent, tmp_path):
+    said = cli("merge", study, *tmp_path.glob("*.swananswers"), status=1).stderr
+    assert "must stay there" in said
+    assert "damaged" not in said
