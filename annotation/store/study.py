@@ -63,7 +63,7 @@ class Study:
         if not cls.exists(folder):
             raise UserError(
                 f"There is no study in {folder}. A study is the folder that holds {DATABASE_NAME}; "
-                "`swanlab-gui new` makes one."
+                "New study in the window makes one, as does `swanlab-gui new`."
             )
         return cls(folder, Database(folder / DATABASE_NAME, STUDY_FORMAT))
 

@@ -11,7 +11,7 @@ from annotation.questions import Question
 from annotation.stats.power import PAIRED, SINGLE, comparable_pairs, detectable_difference
 from swanlab_gui.workflows.new_study import Draft
 
-_ASSUMED_PANEL = 10
+ASSUMED_PANEL = 10
 # The assumed spreads are those of scales that span four points: 1 to 5, and -2 to 2.
 _USUAL_SPAN = 4
 
@@ -46,7 +46,7 @@ def describe_power(draft: Draft) -> list[str]:
     pairs = comb(len({system for task in draft.plan.tasks for system in task.systems}), 2)
     if not pairs:
         return []
-    panel = "" if draft.raters else f", if {_ASSUMED_PANEL} people rate"
+    panel = "" if draft.raters else f", if {ASSUMED_PANEL} people rate"
     lines = [f"Smallest difference to expect to detect (80% power after Holm's correction{panel}):"]
     for name, points in detectable_differences(draft).items():
         if not points:
@@ -81,6 +81,6 @@ def _columns(draft: Draft, question: str) -> _Columns:
         (rater, trial.task.item, *trial.task.systems)
         for trial in draft.plan.trials
         if trial.role is Role.TEST and question in trial.task.questions
-        for rater in ([trial.rater] if draft.raters else map(str, range(_ASSUMED_PANEL)))
+        for rater in ([trial.rater] if draft.raters else map(str, range(ASSUMED_PANEL)))
     )
     return tuple(zip(*rows, strict=True))
