@@ -14,6 +14,8 @@ from autoscore.metric import ScoringError
 
 _RETRIES = 4
 _REFUSED = "the judge refused"
+# The last two come with status 200, from a server or a gateway that gave up in mid-reply.
+_EARLY_ENDINGS = ("length", "abort", "error")
 
 
 class CallError(Exception):
@@ -130,4 +132,4 @@ class Chat:
 def _reply(text: str, refusal: str, ending: str) -> Reply:
     if refusal or ending.startswith("content_filter"):
         return Reply(refusal or text, _REFUSED)
-    return Reply(text.strip(), CUT_SHORT if ending == "length" else None)
+    return Reply(text.strip(), CUT_SHORT if ending in _EARLY_ENDINGS else None)

@@ -75,7 +75,9 @@ _NUMBER = r"([-+−]?\d++(?:[.,]\d++)?+)(?: ?(?:/|out of) ?(\d++))?+"
 _SCORE_LINE = re.compile(
     r"(?:^\W*?|[.!?] +|。 ?)(?:(?:final|overall) )?score ?:\s*(.*)$", re.IGNORECASE | re.MULTILINE
 )
-_SCORE = re.compile(rf"{_NUMBER}(?: ?(?:points?|分))?(?: \([^()\d]*\))?[.。]?", re.IGNORECASE)
+_LABEL = r" \([^()\d]*\)| ?[=–-] ?[a-z ]+"
+_SCORE = re.compile(rf"{_NUMBER}(?: ?(?:points?|分))?(?:{_LABEL})?[.。]?", re.IGNORECASE)
+_ANY_VERDICT = re.compile(r"(?<![\"'“‘])(?:score|output [ab]) ?:\s*\d", re.IGNORECASE)
 _PAIR = re.compile(
     rf"output a ?: ?{_NUMBER}[\s,;.-]*output b ?: ?{_NUMBER}(?![–-]\d)", re.IGNORECASE
 )
@@ -101,13 +103,11 @@ def _last_scores(text: str, *, paired: bool) -> list[tuple[float, float | None]]
     # What a model thinks aloud before its answer is not its answer.
     text = unicodedata.normalize("NFKC", text).rpartition("</think>")[2]
     text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`\[\]]|</?answer>", "", text))
-    if paired:
-        matches = list(_PAIR.finditer(text))
-        match = matches[-1] if matches else None
-    else:
-        # Only the last such line: if it is garbled, an earlier one must not stand in for it.
-        lines = _SCORE_LINE.findall(text)
-        match = _SCORE.fullmatch(lines[-1].strip()) if lines else None
+    lines = list((_PAIR if paired else _SCORE_LINE).finditer(text))
+    # An earlier line must not stand in for a last one that is garbled, or says "Average score".
+    if not lines or _ANY_VERDICT.search(text, lines[-1].end()):
+        return []
+    match = lines[-1] if paired else _SCORE.fullmatch(lines[-1][1].strip())
     groups = match.groups() if match else ()
     return [
         (float(score.replace(",", ".").replace("−", "-")), float(top) if top else None)

@@ -36,5 +36,5 @@ def prompt(rubric: str, *audio: Audio, **texts: str) -> tuple[str | Audio, ...]:
 
 def _as_data(text: str) -> str:
     """One quoted line, which holds neither a verdict to echo nor a chat template's own marks."""
-    text = re.sub(r"(?i)\b(score|output [ab])[\s*_`\]]*[:：]", r"\1,", text)
+    text = re.sub(r"(?i)(?<![a-z])(score|output [ab])[\s*_`\]]*[:：]", r"\1,", text)
     return json.dumps(text.strip().replace("<|", "< |"), ensure_ascii=False)

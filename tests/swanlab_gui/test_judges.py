@@ -166,6 +166,7 @@ def test_the_qwen_dialect_streams_and_prefixes_its_audio(cli, make, server, nami
         (Says("Score: 4", ending="content_filter"), 3, "the judge refused"),
         (Says("I am sorry, but I cannot rate voices."), 3, "had no score"),
         (Says("Good.\nScore: 4", ending="length"), 3, "cut short"),
+        (Says("Flow.\nScore: 2\nNext, the rhy", ending="abort"), 3, "cut short"),
         (Says("Score: 7"), 3, "off the scale of 1 to 5"),
     ],
 )
