@@ -248,3 +248,17 @@ def test_a_reviewer_who_has_seen_a_tasks_ratings_keeps_their_blind_answer(
         "0 new answers from rev, 2 new verdicts" in cli("merge", folder, tmp_path / "sent").stdout
     )
     assert scores(table(folder, "final"), "bo") == [3, 3]
+
+
+def test_a_study_that_is_reviewed_in_part_is_reported(new, report):
+    folder = new()
+    rate(folder, [3] * 4, "ann")
+    review(folder, 3, lambda _: "accept", "rev")
+    rate(folder, [3] * 4, "bo")
+    ann, bo = (each["review"] for each in report(folder)["quality"]["raters"].values())
+    assert (ann["failure_rate"], bo["failure_rate"], bo["ci95"], bo["waiting"]) == (
+        0,
+        None,
+        None,
+        4,
+    )
