@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from autoscore.judges.calls import Call
-from autoscore.judges.prompts import prompt
+from autoscore.judges.prompts import prompt, rubric_settings
 from autoscore.judges.protocol import Case, Judged, Protocol, mean_score
 from autoscore.metric import Result, ScoringError
 from autoscore.metrics import transcripts
@@ -24,11 +24,12 @@ def protocol(recogniser: Model, *, rounds: int = ROUNDS, checklist: bool = True)
     """
     if not 1 <= rounds <= transcripts.MOST_TRIES:
         raise ScoringError(f"The rounds must be from 1 to {transcripts.MOST_TRIES}.")
+    settings = {"asr": recogniser.name, "rounds": rounds, "checklist": checklist}
     return Protocol(
         "answer",
         partial(_calls, rounds=rounds, checklist=checklist),
         _result,
-        {"rubric": _RUBRIC, "asr": recogniser.name, "rounds": rounds, "checklist": checklist},
+        rubric_settings(_RUBRIC) | settings,
         ("audio", "script", "language", "tags"),
         _SCALE,
         transcriber=transcripts.metric(recogniser, rounds),

@@ -65,8 +65,9 @@ class Judge:
 
     @property
     def name(self) -> str:
-        """Its identity. Two servers may hold different models under one name."""
-        return f"{self.model} ({urlsplit(self.base_url).netloc})" if self.url else self.local.name
+        """Its identity. Two servers or routes may use one name for two models."""
+        place = self.base_url.partition("://")[2].removesuffix("/v1")
+        return f"{self.model} ({place})" if self.url else self.local.name
 
     @property
     def base_url(self) -> str:

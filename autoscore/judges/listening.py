@@ -4,7 +4,7 @@ import math
 from statistics import fmean
 
 from autoscore.judges.calls import Call
-from autoscore.judges.prompts import prompt
+from autoscore.judges.prompts import prompt, rubric_settings
 from autoscore.judges.protocol import Case, Judged, Protocol, evidence, mean_of, mean_score
 from autoscore.metric import Result, Span, Window
 
@@ -67,7 +67,7 @@ PROSODY = Protocol(
     "prosody",
     _prosody,
     mean_score,
-    {"rubric": "prosody-1", "runs": _RUNS},
+    {**rubric_settings("prosody-1"), "runs": _RUNS},
     ("audio", "script"),
     _FIVE,
 )
@@ -75,15 +75,25 @@ RICHNESS = Protocol(
     "richness",
     _richness,
     _mean_of_chunks,
-    {"rubric": "richness-1", "chunk_s": _CHUNK_S},
+    {**rubric_settings("richness-1"), "chunk_s": _CHUNK_S},
     ("audio",),
     _FIVE,
 )
 HIERARCHY = Protocol(
-    "hierarchy", _hierarchy, mean_score, {"rubric": "hierarchy-1"}, ("audio", "scenario"), _FIVE
+    "hierarchy",
+    _hierarchy,
+    mean_score,
+    rubric_settings("hierarchy-1"),
+    ("audio", "scenario"),
+    _FIVE,
 )
 PAIRWISE = Protocol(
-    "pairwise", _pairwise, _mean_lead, {"rubric": "pairwise-1"}, ("audio", "script"), paired=True
+    "pairwise",
+    _pairwise,
+    _mean_lead,
+    rubric_settings("pairwise-1"),
+    ("audio", "script"),
+    paired=True,
 )
 
 LISTENING = {each.name: each for each in (PROSODY, RICHNESS, HIERARCHY, PAIRWISE)}

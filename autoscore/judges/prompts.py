@@ -1,5 +1,6 @@
 """Rubrics, which are text files with a version in their names, and the prompts made from them."""
 
+import hashlib
 import json
 import re
 from functools import cache
@@ -14,6 +15,11 @@ _AUDIO_MARK = "<audio>"
 @cache
 def _rubric(name: str) -> str:
     return (files(__package__) / "rubrics" / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def rubric_settings(name: str) -> dict[str, str]:
+    """With a digest, so that scores from before and after an edit are never pooled."""
+    return {"rubric": name, "rubric_hash": hashlib.sha256(_rubric(name).encode()).hexdigest()[:8]}
 
 
 def prompt(rubric: str, *audio: Audio, **texts: str) -> tuple[str | Audio, ...]:

@@ -3,11 +3,13 @@ from pathlib import Path
 import pytest
 
 from annotation.questions import BUILT_IN
+from autoscore.judges import answer
 from autoscore.judges.calls import Audio, Call, Reply, verdict_on
 from autoscore.judges.judge import Judge
 from autoscore.judges.prompts import prompt
 from autoscore.metric import ScoringError
 from autoscore.metrics.transcripts import loops
+from autoscore.models import Options
 
 CLIP = Audio(Path("a.wav"), "0", 5.0)
 
@@ -151,3 +153,17 @@ def test_a_misnamed_judge_is_refused_without_repeating_a_secret(naming, words):
     with pytest.raises(ScoringError, match=words) as refusal:
         Judge(**naming)
     assert "secret" not in str(refusal.value)
+
+
+def test_two_routes_of_one_gateway_are_two_judges():
+    routes = "a/v1", "a/v1/chat/completions", "b/v1", "v1"
+    names = [Judge("m", f"http://host:80/{route}").name for route in routes]
+    assert names == ["m (host:80/a)", "m (host:80/a)", "m (host:80/b)", "m (host:80)"]
+
+
+def test_a_rubric_edited_in_place_makes_another_variant(monkeypatch):
+    whisper = Options().model("asr-answers")
+    before = answer.protocol(whisper).settings
+    monkeypatch.setattr("autoscore.judges.prompts._rubric", lambda name: "Be strict.")
+    after = answer.protocol(whisper).settings
+    assert [key for key in before if before[key] != after[key]] == ["rubric_hash"]
