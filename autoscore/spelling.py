@@ -31,13 +31,15 @@ _ENGLISH: _Rules = [
     ("°", " degrees "),
 ]
 # It reads across punctuation, and would take "three, two, one" for 321.
-_END_OF_CLAUSE = re.compile(r"(?:[.;!?]|(?<!hundred)(?<!thousand)(?<!illion),)\s")
+_END_OF_CLAUSE = re.compile(r'(?:[.:;!?]|(?<!hundred)(?<!thousand)(?<!illion),)["”]?\s|—|--')
 
 _CHINESE: _Rules = [
     (r"(?<=\d),(?=\d{3})", ""),
     (r"(?<!\d)(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)", r"\1年\2月\3日"),
     (r"(?<!\d)(\d{1,2}):00(?!\d)", r"\1点"),
     (r"(?<!\d)(\d{1,2}):(\d\d)(?!\d)", r"\1点\2"),
+    # What is no time of day is a ratio, such as a game's score.
+    (r"(?<![\d点])(\d+):(?=\d)", r"\1比"),
     (_RANGE, r"\1到"),
     (r"(?<=[a-z\d])-(?=\d)", " "),
     (r"[-−](?=[\d.]+(度|摄氏度|°))", "零下"),
@@ -46,7 +48,7 @@ _CHINESE: _Rules = [
     # cn2an would read "10年" as the year 一零, though with under four digits it is a duration.
     (r"(?<!\d)(\d{1,3})(?=年)", r"\1 "),
 ]
-_READ_DIGIT_BY_DIGIT = re.compile(r"(?<![\d.])(0\d+|\d{11,})(?![\d月日号])")
+_READ_DIGIT_BY_DIGIT = re.compile(r"(?<![\d.])(0\d+|\d{11,}|\d{4}(?=[到至]\d{4}年))(?![\d月日号])")
 # Two ways to write a number, and two Traditional forms that OpenCC leaves as they are.
 _VARIANTS = str.maketrans("两〇幺著妳", "二零一着你")
 
