@@ -33,6 +33,14 @@ class Noise:
     snr_db: float
     seed: int = 0
 
+    @property
+    def tags(self) -> dict[str, str]:
+        return {
+            queries.NOISE: f"{self.kind} noise",
+            queries.SNR_DB: f"{self.snr_db:g}",
+            "noise_seed": str(self.seed),
+        }
+
     def files(self) -> list[Path]:
         found = [
             path
@@ -95,9 +103,11 @@ def _new_ids(items: Sequence[Item], clean: Sequence[Item], noise: Noise) -> list
     """Where ids are row numbers they stay so, since answers are saved under their rows."""
     known = [item.id for item in items]
     if known == [str(row) for row in range(len(items))]:
-        return [str(len(items) + row) for row in range(len(clean))]
-    ids = [f"{item.id}-{noise.kind}{noise.snr_db:+g}dB-{noise.seed}" for item in clean]
-    if not set(ids).isdisjoint(known):
+        ids = [str(len(items) + row) for row in range(len(clean))]
+    else:
+        ids = [f"{item.id}-{noise.kind}{noise.snr_db:+g}dB-{noise.seed}" for item in clean]
+    mixed_before = any(item.tags.items() >= noise.tags.items() for item in items)
+    if mixed_before or not set(ids).isdisjoint(known):
         raise UserError(
             "The queries hold this noise already. Change the kind, the SNR or the seed."
         )
@@ -137,12 +147,10 @@ def _mix_all(
         soundfile.write(draft / name, mixed.samples, rate_hz, "PCM_16")
         tags = {
             queries.QUERY_AUDIO: name,
-            queries.NOISE: f"{noise.kind} noise",
-            queries.SNR_DB: f"{noise.snr_db:g}",
+            **noise.tags,
             queries.CLEAN_ITEM: item.id,
             "noise_file": sound.relative_to(noise.folder).as_posix(),
             "noise_start_s": f"{mixed.noise_start_s:.5f}",
-            "noise_seed": str(noise.seed),
             "gain_db": f"{mixed.gain_db:.3f}",
         }
         noisy[at] = replace(item, id=ids[at], tags={**item.tags, **tags})

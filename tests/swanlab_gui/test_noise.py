@@ -104,7 +104,9 @@ def test_the_set_says_what_was_mixed_and_can_be_mixed_again(cli, tmp_path, hiss)
     assert first[3]["noise_start_s"] not in (other[3]["noise_start_s"], first[4]["noise_start_s"])
     assert (first[3]["noise_file"], first[3]["noise_seed"]) == ("street/hiss.flac", "7")
 
-    mixed(cli, tmp_path / "a" / "queries.jsonl", hiss, tmp_path / "b", 0)
+    made = tmp_path / "a" / "queries.jsonl"
+    assert "this noise already" in mixed(cli, made, hiss, tmp_path / "b", 5, "--seed", 7, status=1)
+    mixed(cli, made, hiss, tmp_path / "b", 0)
     cli("import", "texts", tmp_path / "study", tmp_path / "b" / "queries.jsonl")
     with Study.open(tmp_path / "study") as study:
         items = study.items.all()
