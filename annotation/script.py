@@ -3,10 +3,14 @@
 import re
 from dataclasses import dataclass
 
-_NUMBERED_SPEAKER = re.compile(r"(?:speaker|spk|说话人)[ _]?\d+", re.IGNORECASE)
+_NUMBERED = r"(?:(?:speaker|spk|说话人)[ _]?|s)\d+"
 # Any other label is short, holds no sentence punctuation, and is not the hour of a time like 9:30.
 _NAME = r"(?:\w{1,4}\. )?[^:：.,!?;。，！？；\"“”]{1,32}?(?!(?<=\d):\d\d)"
-_LABELLED = re.compile(rf"({_NUMBERED_SPEAKER.pattern}|{_NAME})\s*[:：]\s*(.*)", re.IGNORECASE)
+_LABELLED = re.compile(rf"({_NUMBERED}|{_NAME})\s*[:：]\s*(.*)", re.IGNORECASE)
+# Dialogue synthesisers take all turns on one line: `[S1] Hi. [S2] Hello.`
+_WITHIN_LINE = re.compile(
+    rf"\[({_NUMBERED})\] *[:：]?|(?<![a-z\d])({_NUMBERED}) *[:：]", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,13 +26,17 @@ def parse_turns(text: str) -> tuple[Turn, ...]:
     Prose has colons too ("Note: ..."), so a script counts as labelled only if it opens with a
     label and has another further down, or if the label is plainly a speaker's.
     A line without a label continues the turn above. Labels that differ in case are one speaker.
+    A script that opens with a numbered label may have more of them anywhere in a line.
     """
+    numbered = _WITHIN_LINE.match(text.lstrip())
+    if numbered:
+        text = _WITHIN_LINE.sub(r"\n\1\2:", text)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if not lines:
         return ()
     matches = [_LABELLED.fullmatch(line) for line in lines]
     labelled = sum(match is not None for match in matches)
-    if not matches[0] or not (labelled >= 2 or _NUMBERED_SPEAKER.fullmatch(matches[0][1])):
+    if not matches[0] or not (labelled >= 2 or numbered):
         return (Turn("", "\n".join(lines)),)
 
     spellings: dict[str, str] = {}
