@@ -88,8 +88,8 @@ def downloading(name: str) -> Iterator[None]:
         cause = re.split(r"\n|\. ", str(error).strip())[0][:160] or type(error).__name__
         raise ScoringError(
             f"{name} is not on this machine and could not be downloaded ({cause}). Where there "
-            "is a network, run `swanlab-gui fetch --model-dir DIR` with the same --profile and "
-            "--model; then bring DIR here and score with --model-dir DIR."
+            "is a network, run `swanlab-gui fetch --model-dir DIR` with the same --profile, "
+            "--model and --judge-model; then bring DIR here and score with --model-dir DIR."
         ) from error
 
 

@@ -82,8 +82,10 @@ def judge_first(
             "a server."
         )
 
+    from autoscore.models import Options
     from autoscore.registry import metric_names
     from swanlab_gui.workflows.judging import Judging, estimate, holds_queries, judge_study
+    from swanlab_gui.workflows.scoring import as_user_errors
 
     others = [name for name in named if name not in JUDGED]
     if unknown := [name for name in others if name not in metric_names()]:
@@ -99,6 +101,8 @@ def judge_first(
             click.echo("No judge is named, so nothing would be sent.")
         return True, not dry_run
 
+    with as_user_errors():  # A slip in the other metrics' options must not cost a judge's run.
+        Options(window_s=options["window_s"], stride_s=options["stride_s"])
     shared = {key: options[key] for key in _SHARED}
     judging = Judging(judge, judged, rounds or Judging.rounds, not unlisted, **shared)
     cost = estimate(study, judging)
