@@ -53,7 +53,8 @@ class Noise:
 
 
 def add_noise(texts: Path, noise: Noise, out: Path, progress: Progress = unobserved) -> int:
-    """Returns how many noisy queries were made. The folder appears whole, or not at all."""
+    """Returns how many noisy queries were made. The set appears whole, or not at all."""
+    out = out.resolve()
     if out.exists() and any(out.iterdir()):
         raise UserError(f"{out} is not empty. Choose another folder.")
     items, sounds = read_texts(texts), noise.files()
@@ -79,9 +80,10 @@ def add_noise(texts: Path, noise: Noise, out: Path, progress: Progress = unobser
         )
         lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         (draft / TABLE).write_text("".join(lines), encoding="utf-8")
-        if out.exists():
-            out.rmdir()
-        draft.rename(out)
+        # Not the folder itself, which may be the user's working directory.
+        out.mkdir(exist_ok=True)
+        for name in ("audio", TABLE):
+            (draft / name).rename(out / name)
     return len(noisy)
 
 

@@ -1,5 +1,6 @@
 import json
 from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,6 +128,13 @@ def test_an_id_is_never_a_path(cli, tmp_path, hiss):
     rows = mixed(cli, texts, hiss, tmp_path / "out", 5)
     assert [row["item"] for row in rows] == ["../why?", "../why?-natural+5dB-0"]
     assert len(list((tmp_path / "out" / "audio").iterdir())) == 2
+
+
+def test_the_set_may_go_into_the_working_directory(cli, tmp_path, hiss, monkeypatch):
+    texts = write_jsonl(tmp_path / "q.jsonl", [record(0)], [tone()])
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    assert [row["item"] for row in mixed(cli, texts, hiss, Path(), 5)] == ["0", "1"]
 
 
 def test_a_refusal_names_its_cause_and_leaves_nothing(cli, tmp_path, hiss):
