@@ -5,11 +5,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QStandardPaths
-
 from swanlab_gui.qt.app import application
 from swanlab_gui.qt.lead.background import Worker
 from swanlab_gui.qt.lead.start import StartWindow
+from swanlab_gui.qt.preferences import documents_folder
 
 if TYPE_CHECKING:
     from swanlab_gui.qt.lead.window import LeadWindow
@@ -54,11 +53,7 @@ class Home:
         self._lead(None, "Study")
 
     def demo(self) -> None:
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        folder = Path(documents if Path(documents).is_dir() else Path.home(), "swanlab-demo")
-        self._lead(None, "Study").make_demo(folder)
+        self._lead(None, "Study").make_demo(documents_folder() / "swanlab-demo")
 
     def _lead(self, folder: Path | None, place: str) -> "LeadWindow":
         worker = Worker()

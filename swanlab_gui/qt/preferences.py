@@ -1,9 +1,10 @@
 """What one person chose on one machine, kept from one sitting to the next."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +32,11 @@ def remember(**changes: str | int) -> None:
     file = _file()
     for name, value in changes.items():
         file.setValue(name, value)
+
+
+def documents_folder() -> Path:
+    """Qt names one even on a desktop that has none."""
+    folder = Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    )
+    return folder if folder.is_dir() else Path.home()

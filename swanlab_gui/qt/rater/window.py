@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QStandardPaths, Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -11,6 +11,7 @@ from annotation.blind import BlindTrial
 from annotation.errors import UserError
 from annotation.reviewing import Hearing, Review
 from annotation.sitting import BREAK_EVERY_S, Sitting
+from swanlab_gui.qt.preferences import documents_folder
 from swanlab_gui.qt.rater.header import Header, ReadingControls
 from swanlab_gui.qt.rater.pages import Notice, Welcome
 from swanlab_gui.qt.rater.trial_screen import TrackOf, TrialScreen
@@ -178,8 +179,7 @@ class RaterWindow(QWidget):
 
     def _ask_where(self) -> None:
         self.playback.player.pause()
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        suggested = Path(folder if Path(folder).is_dir() else Path.home(), self._return_name)
+        suggested = documents_folder() / self._return_name
         dialog = QFileDialog(self, self.tr("Save my answers to send"), str(suggested))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
