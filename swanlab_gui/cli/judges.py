@@ -102,7 +102,7 @@ def judge_first(
         return True, not dry_run
 
     with as_user_errors():  # A slip in the other metrics' options must not cost a judge's run.
-        Options(window_s=options["window_s"], stride_s=options["stride_s"])
+        Options(**{key: options[key] for key in ("models", "window_s", "stride_s")})
     shared = {key: options[key] for key in _SHARED}
     judging = Judging(judge, judged, rounds or Judging.rounds, not unlisted, **shared)
     cost = estimate(study, judging)

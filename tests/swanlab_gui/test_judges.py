@@ -324,6 +324,7 @@ def test_long_audio_is_compressed_or_refused_by_name_and_never_cut(cli, make, se
         ("--no-checklist --judge-model m --judge-url {url}", 2, "only to the metric answer"),
         ("--metrics answer --profile compact --judge-model m --judge-url {url}", 1, "are scripts"),
         ("--window 0 --judge-model m --judge-url {url}", 1, "window must be from 1 to 60 s"),
+        ("--model speaker=nowhere --judge-model m --judge-url {url}", 1, "'nowhere' is no folder"),
         ("--dry-run", 0, "nothing would be sent"),
     ],
 )
