@@ -53,7 +53,7 @@ class Noise:
 
 
 def add_noise(texts: Path, noise: Noise, out: Path, progress: Progress = unobserved) -> int:
-    """Returns how many noisy queries were made. The set appears whole, or not at all."""
+    """Returns how many noisy queries were made. Nothing reaches `out` until all are."""
     out = out.resolve()
     if out.exists() and any(out.iterdir()):
         raise UserError(f"{out} is not empty. Choose another folder.")
@@ -80,7 +80,8 @@ def add_noise(texts: Path, noise: Noise, out: Path, progress: Progress = unobser
         )
         lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         (draft / TABLE).write_text("".join(lines), encoding="utf-8")
-        # Not the folder itself, which may be the user's working directory.
+        # Not the folder itself, which may be the user's working directory. The table goes last,
+        # so that it never names audio that is missing.
         out.mkdir(exist_ok=True)
         for name in ("audio", TABLE):
             (draft / name).rename(out / name)
