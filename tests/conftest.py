@@ -11,6 +11,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 _DATA = Path(os.environ.get("SWANLAB_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+_ON_SCREEN = ("swanlab_gui/qt/", "swanlab_gui/sound/", "test_installs.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a process, for its fixtures; so do all that need the focus or sound."""
+    for item in items:
+        file = item.path.relative_to(Path(__file__).parent).as_posix()
+        item.add_marker(pytest.mark.xdist_group("screen" if file.startswith(_ON_SCREEN) else file))
 
 
 @pytest.fixture(scope="session")
