@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from scipy.special import bdtrc
+import scipy
 
 from annotation.design.checks import judged_questions
 from annotation.fieldwork import Response
@@ -93,7 +93,7 @@ def conduct_flags(conduct: Conduct, limits: Thresholds) -> Iterator[Flag]:
             f"Failed {failed} of {conduct.gold} gold trials, by missing plain damage or by hearing "
             "a clear difference between a clip and itself.",
         )
-    by_luck = bdtrc(apart - 1, conduct.repeats, limits.honest_repeat_misses)
+    by_luck = scipy.special.bdtrc(apart - 1, conduct.repeats, limits.honest_repeat_misses)
     if apart >= _FEWEST_SLIPS and by_luck < limits.chance:
         yield Flag(
             Concern.REPEATS,

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scipy.special import betaincinv
+import scipy
 
 from annotation.fieldwork import Fieldwork, Job, Response
 from annotation.model import Rating
@@ -60,7 +60,7 @@ def outcome_of(cases: Sequence[Case], thresholds: Thresholds) -> Outcome:
 
 
 def _lowest(hits: int, tries: int, tail: float) -> float:
-    return float(betaincinv(hits, tries - hits + 1, tail)) if hits else 0.0
+    return float(scipy.special.betaincinv(hits, tries - hits + 1, tail)) if hits else 0.0
 
 
 def overruled_jobs(work: Fieldwork) -> dict[Job, Response]:

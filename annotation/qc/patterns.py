@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist, fmean, median
 
 import numpy as np
-from scipy.special import bdtrc
+import scipy
 
 from annotation.model import Rating, is_simulated
 from annotation.qc.flags import Concern, Flag
@@ -157,6 +157,6 @@ def _habits(
         if min(tally.total(), others.total()) >= limits.fewest_ratings:
             [(value, count)] = tally.most_common(1)
             usual = others[value] / others.total()
-            by_luck = bdtrc(count - 1, tally.total(), usual)
+            by_luck = scipy.special.bdtrc(count - 1, tally.total(), usual)
             if count >= share * tally.total() and by_luck < limits.chance:
                 yield rater, value, count, usual

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from scipy import sparse, special
 
 from annotation.stats.values import (
     NO_VARIANCE,
@@ -78,8 +77,8 @@ def percentile_ci95(draws: Floats, n_items: int) -> Bounds:
     usable = draws[~np.isnan(draws)]
     if len(usable) < len(draws) / 2:
         return NO_VARIANCE
-    widened = special.stdtrit(n_items - 1, 0.025) * (n_items / (n_items - 1)) ** 0.5
-    tail = float(special.ndtr(widened))
+    widened = scipy.special.stdtrit(n_items - 1, 0.025) * (n_items / (n_items - 1)) ** 0.5
+    tail = float(scipy.special.ndtr(widened))
     return Interval(*np.quantile(usable, [tail, 1 - tail]).tolist())
 
 
@@ -94,8 +93,8 @@ def _draws(item: Codes) -> Iterator[Floats]:
         yield np.ascontiguousarray(counts.T, np.float64)
 
 
-def _summing(row: Codes, column: Codes, values: Floats) -> sparse.csr_array[np.float64]:
-    return sparse.csr_array((values, (row, column)))
+def _summing(row: Codes, column: Codes, values: Floats) -> "scipy.sparse.csr_array[np.float64]":
+    return scipy.sparse.csr_array((values, (row, column)))
 
 
 def _pearson(x: Floats, y: Floats, weight: Floats) -> Floats:

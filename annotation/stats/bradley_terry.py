@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import scipy
-from scipy import special
-from scipy.sparse.csgraph import connected_components
 
 from annotation.stats.values import Floats, Undefined
 
 
 def strengths(wins: Floats, names: Sequence[str]) -> Floats | Undefined:
     """The maximum-likelihood strengths, summing to 1. `wins[i, j]` counts wins of i over j."""
-    parts, part = connected_components(wins > 0, connection="strong")
+    parts, part = scipy.sparse.csgraph.connected_components(wins > 0, connection="strong")
     if parts > 1:
         beaten_from_outside = {part[j] for i, j in np.argwhere(wins) if part[i] != part[j]}
         unbeaten = min(
@@ -24,7 +22,7 @@ def strengths(wins: Floats, names: Sequence[str]) -> Floats | Undefined:
     games = wins + wins.T
 
     def gradient_and_hessian(log_strength: Floats) -> tuple[Floats, Floats]:
-        chance = special.expit(log_strength[:, None] - log_strength)
+        chance = scipy.special.expit(log_strength[:, None] - log_strength)
         spread = games * chance * chance.T
         # Only differences matter, so the last terms hold the sum of the logarithms at zero.
         gradient = (games * chance - wins).sum(axis=1) + log_strength.sum()
@@ -33,4 +31,4 @@ def strengths(wins: Floats, names: Sequence[str]) -> Floats | Undefined:
     fit = scipy.optimize.root(
         gradient_and_hessian, np.zeros(len(wins)), jac=True, method="lm", tol=1e-14
     )
-    return np.asarray(special.softmax(fit.x), np.float64)
+    return np.asarray(scipy.special.softmax(fit.x), np.float64)

@@ -1,14 +1,14 @@
 """Significance groups: two systems share a group unless they were shown to differ."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from annotation.stats.values import Mask, rows_by
 
 
 def linked_sets(linked: Mask) -> list[list[int]]:
     """Split systems into sets between which there is no link, even by way of others."""
-    labels = connected_components(linked, directed=False)[1].astype(np.intp)
+    labels = scipy.sparse.csgraph.connected_components(linked, directed=False)[1].astype(np.intp)
     return sorted(rows.tolist() for rows in rows_by(labels).values())
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from annotation.stats.panel import Panel
 from annotation.stats.values import (
@@ -27,7 +27,7 @@ class Estimate:
     degrees: int
 
     def margin(self, alpha: float) -> float:
-        return float(special.stdtrit(self.degrees, 1 - alpha / 2)) * self.standard_error
+        return float(scipy.special.stdtrit(self.degrees, 1 - alpha / 2)) * self.standard_error
 
     @property
     def ci95(self) -> Interval:
@@ -37,7 +37,7 @@ class Estimate:
     @property
     def p(self) -> float:
         """Two-sided, against zero."""
-        return 2 * float(special.stdtr(self.degrees, -abs(self.value) / self.standard_error))
+        return 2 * float(scipy.special.stdtr(self.degrees, -abs(self.value) / self.standard_error))
 
 
 def ci95(estimate: Estimate | Undefined) -> Bounds:

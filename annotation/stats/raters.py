@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from annotation.questions import Scale
 from annotation.stats.correlation import Likeness, likeness
@@ -27,8 +27,8 @@ def against_the_rest(panel: Panel, scale: Scale) -> dict[int, Likeness]:
 def between_raters(panel: Panel, raters: Sequence[int]) -> Floats:
     """The PLCC of every two raters on what both heard. For drawing, so NaN marks a blank cell."""
 
-    def table(values: Floats) -> sparse.csr_array[np.float64]:
-        return sparse.csr_array((values, (panel.rater, panel.unit)))[np.array(raters)]
+    def table(values: Floats) -> "scipy.sparse.csr_array[np.float64]":
+        return scipy.sparse.csr_array((values, (panel.rater, panel.unit)))[np.array(raters)]
 
     heard, value, square = (table(panel.value**power) for power in (0, 1, 2))
     n, total, squares = ((each @ heard.T).toarray() for each in (heard, value, square))

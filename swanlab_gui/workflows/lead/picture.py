@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import fft
 
 from autoscore.audio import Samples, mono_blocks
 
@@ -56,7 +56,7 @@ def picture(path: Path, gain: float, wanted: Callable[[], bool] = lambda: True) 
         frames = sliding_window_view(samples * np.float32(gain), _FRAME)[::_HOP]
         middles = frames[:, (_FRAME - _HOP) // 2 :][:, :_HOP]
         peaks.append(np.abs(middles).reshape(-1, _PEAK_HOP).max(axis=1))
-        bands = np.maximum.reduceat(np.abs(fft.rfft(frames * _TAPER)), _FIRST_BINS, axis=1)
+        bands = np.maximum.reduceat(np.abs(scipy.fft.rfft(frames * _TAPER)), _FIRST_BINS, axis=1)
         level = 1 + (20 * np.log10(bands + 1e-9) - _TOP_DB) / _RANGE_DB
         spectra.append((255 * level.clip(0, 1)).astype(np.uint8))
     joined = np.concatenate(peaks)
