@@ -1,8 +1,9 @@
 """Choosing what to score, and starting the run."""
 
+from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from autoscore.judges import JUDGED
 from autoscore.models import PROFILES
@@ -51,8 +52,13 @@ class RunCard(Card):
         self._judge = holding(column(self._model, self._url, self._key, spacing=6))
         self._judge.setContentsMargins(0, 6, 0, 0)
         self._go = Button("Score", self.start, look="primary")
-        content.addLayout(titled("Metrics", self._tick_boxes(metric_names())))
-        content.addLayout(titled("By a judge", self._tick_boxes(list(JUDGED)), self._judge))
+        metrics, judged = QGridLayout(), QGridLayout()
+        content.addLayout(titled("Metrics", metrics))
+        content.addLayout(titled("By a judge", judged, self._judge))
+        self._offer(metrics, USUAL)
+        self._offer(judged, JUDGED)
+        # Finding a lab's own metrics reads every installed package, which would stall the window.
+        desk.worker.ask(metric_names, partial(self._offer, metrics))
         places = titled("Profile", self._profile), titled("Device", self._device)
         content.addLayout(stretched(row(*places), 1, 1))
         content.addWidget(self._rated_only)
@@ -99,15 +105,16 @@ class RunCard(Card):
             *(edit.text().strip() for edit in (self._model, self._url, self._key)),
         )
 
-    def _tick_boxes(self, names: list[str]) -> QLayout:
-        grid = QGridLayout()
+    def _offer(self, grid: QGridLayout, names: Iterable[str]) -> None:
         grid.setVerticalSpacing(8)
-        for index, name in enumerate(names):
+        for name in [name for name in names if name not in self._boxes]:
             box = self._boxes[name] = tick_box(name, ticked=name in USUAL)
             box.setToolTip(tip(_ABOUT.get(name, "")))
             box.toggled.connect(self._follow)
-            grid.addWidget(box, *divmod(index, 2))
-        return grid
+            last = grid.itemAt(grid.count() - 1)
+            grid.addWidget(box, *divmod(grid.count(), 2))
+            if last and (before := last.widget()):
+                self.setTabOrder(before, box)
 
     def _follow(self) -> None:
         run = self._run()

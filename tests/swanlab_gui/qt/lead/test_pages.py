@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QCheckBox, QLabel
 from scipy import stats
 
 from annotation.model import Rating, Settings
@@ -127,6 +127,18 @@ def test_moved_audio_can_be_pointed_to_again(open_lead, study, tmp_path):
     assert "cannot be found" not in lead.sees
     lead.click_cell(lead.page.grid.table, 0, 1)
     until(lambda: lead.hearing.at_s > 0)
+
+
+def test_metrics_that_are_found_late_are_offered_in_their_place(open_lead, study):
+    lead = open_lead(study, "Scores")
+    lead.click("Run metrics")
+    lead.find("content", QCheckBox).setFocus()
+    reached = []
+    for _ in range(2):
+        lead.press("Tab")
+        box = lead.window.focusWidget()
+        reached.append((box.text(), box.isChecked()))
+    assert reached == [("utmos", False), ("prosody", False)]
 
 
 def test_a_judge_is_sent_nothing_until_the_lead_agrees(open_lead, study, monkeypatch):
